@@ -1,0 +1,59 @@
+#include "base/report.h"
+
+#include "base/ranks.h"
+
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+// One write per line, so that a launcher cannot interleave it with another.
+static void print_line(FILE *stream, const char *prefix, const char *format, va_list arguments) {
+  char text[8192];
+  vsnprintf(text, sizeof text, format, arguments);
+  fprintf(stream, "%s%s\n", prefix, text);
+  fflush(stream);
+}
+
+#define PRINT_LINE(stream, prefix)                                                                 \
+  do {                                                                                             \
+    va_list arguments;                                                                             \
+    va_start(arguments, format);                                                                   \
+    print_line(stream, prefix, format, arguments);                                                 \
+    va_end(arguments);                                                                             \
+  } while (0)
+
+void say(const char *format, ...) {
+  if (this_rank() == 0) PRINT_LINE(stdout, "");
+}
+
+void notice(const char *format, ...) {
+  if (this_rank() == 0) PRINT_LINE(stderr, "notice: ");
+}
+
+void warn(const char *format, ...) {
+  if (this_rank() == 0) PRINT_LINE(stderr, "warning: ");
+}
+
+void finish(Status status) {
+  MPI_Finalize();
+  exit((int)status);
+}
+
+void fail_together(Status status, const char *format, ...) {
+  if (this_rank() == 0) PRINT_LINE(stderr, "error: ");
+  finish(status);
+}
+
+void fail_if_any(bool failed, const char *format, ...) {
+  const int64_t first = ranks_min(failed ? this_rank() : INT_MAX);
+  if (first == INT_MAX) return;
+  if (first == this_rank()) PRINT_LINE(stderr, "error: ");
+  finish(STATUS_FAILED);
+}
+
+void fail_alone(const char *format, ...) {
+  PRINT_LINE(stderr, "error: ");
+  if (rank_count() > 1) MPI_Abort(MPI_COMM_WORLD, STATUS_FAILED);
+  _Exit(STATUS_FAILED);
+}

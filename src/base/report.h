@@ -1,0 +1,31 @@
+// Messages and the ways a run ends. However many ranks there are, each message appears once.
+#pragma once
+
+#include <stdbool.h>
+#include <stdnoreturn.h>
+
+typedef enum {
+  STATUS_FINISHED = 0,
+  STATUS_FAILED = 1,
+  STATUS_BAD_INPUT = 2,
+  STATUS_RESUMABLE = 3,
+} Status;
+
+#define PRINTF_LIKE(index) __attribute__((format(printf, index, (index) + 1)))
+
+// Rank 0 prints one line: `say` to standard output, the others to standard error with a prefix.
+PRINTF_LIKE(1) void say(const char *format, ...);
+PRINTF_LIKE(1) void notice(const char *format, ...);
+PRINTF_LIKE(1) void warn(const char *format, ...);
+
+// Ends the program. Every rank must call it.
+noreturn void finish(Status status);
+
+// For a fault that every rank sees alike.
+PRINTF_LIKE(2) noreturn void fail_together(Status status, const char *format, ...);
+
+// Collective. If any rank failed, the first such rank reports and all end with STATUS_FAILED.
+PRINTF_LIKE(2) void fail_if_any(bool failed, const char *format, ...);
+
+// For a fault that other ranks may not see: takes them down too.
+PRINTF_LIKE(1) noreturn void fail_alone(const char *format, ...);

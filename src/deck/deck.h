@@ -1,0 +1,144 @@
+// A deck, read, checked and resolved: no later code needs to validate it or apply a default.
+// Plain data with no pointers to free. Lengths and times are in the deck's own units.
+#pragma once
+
+#include <foreshock/pgen.h>
+#include <stdint.h>
+#include <stdio.h>
+
+enum { MAX_NAME = 128, MAX_PATH = 1024, MAX_QUANTITIES = 128, MAX_FILTER_PASSES = 128 };
+
+typedef enum { FIELD_PERIODIC, FIELD_CONDUCTOR, FIELD_MATCH } FieldBoundary;
+typedef enum { PARTICLE_PERIODIC, PARTICLE_REFLECT, PARTICLE_ABSORB } ParticleBoundary;
+typedef enum { PUSHER_BORIS, PUSHER_NONE } Pusher;
+typedef enum { TRANSPORT_AUTO, TRANSPORT_DEVICE, TRANSPORT_STAGED, TRANSPORT_PUT } TransportKind;
+
+// When something recurs: by `time` where that is positive, else by `steps`; never if both are 0.
+typedef struct {
+  int64_t steps;
+  double time;
+} Interval;
+
+typedef enum {
+  QUANTITY_E,
+  QUANTITY_B,
+  QUANTITY_J,
+  QUANTITY_DIV_E,
+  QUANTITY_E_SQUARED, // this and the next two: history only
+  QUANTITY_B_SQUARED,
+  QUANTITY_E_CROSS_B,
+  QUANTITY_N,
+  QUANTITY_COUNT, // Nppc in fields, Npart in the history
+  QUANTITY_RHO,
+  QUANTITY_CHARGE,
+  QUANTITY_T,
+  QUANTITY_V,
+} QuantityKind;
+
+// One output. "T0i", "Tij", "V" and "ExB" are already expanded to one entry per component.
+typedef struct {
+  char name[32]; // as written to files: "E", "N_1", "T01_2", "V1", "ExB_1"
+  QuantityKind kind;
+  int index[2];     // T: both indices, 0 for time; V and ExB: index[0] is 1, 2 or 3
+  unsigned species; // bit s stands for species s + 1
+} Quantity;
+
+typedef struct {
+  int count;
+  Quantity item[MAX_QUANTITIES];
+} Quantities;
+
+typedef struct {
+  char label[MAX_NAME];
+  double mass, charge;
+  Pusher pusher;
+} SpeciesDeck;
+
+typedef struct {
+  char name[MAX_NAME], pgen[MAX_NAME];
+  double runtime;
+  int64_t seed;
+  int64_t memory_bytes;     // cap per rank; 0 for what the machine allows
+  int64_t decomposition[3]; // ranks per axis: -1 for automatic, 1 on absent axes
+  TransportKind transport;
+  bool balance; // simulation.domain.balance: cuts along x follow the particles
+
+  int dim;
+  int64_t resolution[3]; // 1 on absent axes
+  double extent[3][2];
+  FieldBoundary field_boundary[3][2]; // [axis][low, high]; periodic on absent axes
+  ParticleBoundary particle_boundary[3][2];
+  double match_ds[3][2]; // thickness of each matching layer; 0 on other sides
+
+  double larmor0, skindepth0, density_si;
+
+  double cfl;
+  int64_t filter_passes;
+  bool deposit, fieldsolver;
+
+  double ppc0;
+  int species_count;
+  SpeciesDeck species[MAX_SPECIES];
+
+  double drift_ux, temperature, temperature_ratio, Bmag, Btheta, Bphi;
+  double filling_fraction, injector_velocity, injection_start;
+  int64_t injection_frequency;
+  double problem_key[MAX_PROBLEM_KEYS];
+
+  // A series' `enable` is false where output.format is "disabled".
+  struct {
+    bool enable, as_is;
+    Interval interval;
+    Quantities quantities;
+    int64_t downsampling[3];
+  } fields;
+  struct {
+    bool enable;
+    Interval interval;
+    int64_t x_bins, u_bins;
+    bool fixed_range;
+    double u_range[2];
+  } phase_space;
+  struct {
+    bool enable;
+    Interval interval;
+    unsigned species; // bit s stands for species s + 1
+    int64_t stride;
+  } particles;
+  struct {
+    bool enable, log_bins;
+    Interval interval;
+    double e_min, e_max;
+    int64_t n_bins;
+  } spectra;
+  struct {
+    Interval interval;
+    Quantities quantities;
+  } stats;
+  struct {
+    Interval interval;
+    int64_t keep;            // 0 none, -1 all
+    double walltime_seconds; // 0 for none
+    char write_path[MAX_PATH], read_path[MAX_PATH]; // empty for the run's own folder
+  } checkpoint;
+  int64_t progress_interval; // diagnostics.interval, in steps; 0 to go by the clock
+
+  // Derived.
+  const Problem *problem;
+  double dx, dt;
+  int64_t steps;
+} Deck;
+
+// The generators this program was built with, ending in NULL.
+extern const Problem *const built_in_problems[];
+
+// Collective. Reads the file, applies `overrides` ("KEY=VALUE") and checks the result for `ranks`
+// ranks. Reports every mistake and ends the program with STATUS_BAD_INPUT if there is one.
+void deck_read(Deck *deck, const char *path, const char *const *overrides, int override_count,
+               int ranks);
+
+// Every key as resolved; itself a deck that gives the same run.
+void deck_write(const Deck *deck, FILE *file);
+
+// What a problem generator sees.
+Setup deck_setup(const Deck *deck);
