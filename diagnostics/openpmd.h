@@ -1,0 +1,60 @@
+// One step of an output series, as an openPMD 1.1 file. Values stay in the deck's units, and
+// attributes say how to convert them to SI. Every call is collective.
+#pragma once
+
+#include "base/hdf5_file.h"
+#include "deck/deck.h"
+
+typedef enum {
+  UNIT_ONE,
+  UNIT_LENGTH,
+  UNIT_E,
+  UNIT_B,
+  UNIT_CURRENT_DENSITY,
+  UNIT_DIV_E,
+  UNIT_NUMBER_DENSITY,
+  UNIT_MASS_DENSITY,
+  UNIT_CHARGE_DENSITY,
+  UNIT_ENERGY_DENSITY,
+  UNIT_VELOCITY,
+} Unit;
+
+// One component of a field or a histogram. Components of a record share all but their `position`.
+typedef struct {
+  const char *record;
+  const char *component; // NULL for a scalar record
+  ValueType type;
+  Unit unit;
+  int rank;
+  int64_t shape[3];
+  const char *axis[3]; // slowest first
+  double offset[3], spacing[3];
+  double position[3]; // of a value within its cell, from 0 to 1
+  double time_offset;
+} Mesh;
+
+typedef struct {
+  const Deck *deck;
+  Hdf5File file;
+  Node iteration;
+} Dump;
+
+// A particle is at `offset` + `position`. Both exist only along the deck's axes.
+typedef struct {
+  Dataset position[3]; // VALUE_F32, from the corner of its cell, as a length
+  Dataset offset[3];   // VALUE_F64, that corner
+  Dataset momentum[3]; // four-velocity, half a step earlier
+  int dim;
+} SpeciesDump;
+
+// Starts `folder`/`series`/`series`.<step>.h5. `dump` must not move until it is closed.
+void dump_open(Dump *dump, const Deck *deck, const char *folder, const char *series, int64_t step);
+void dump_close(Dump *dump);
+
+// The caller writes and closes the dataset.
+Dataset dump_mesh(Dump *dump, const Mesh *mesh);
+
+// `species` counts from 0. `weight` is what one written particle adds to N in its cell.
+SpeciesDump dump_species(Dump *dump, int species, int64_t count, ValueType momentum_type,
+                         double weight);
+void dump_species_close(SpeciesDump *species);

@@ -1,0 +1,228 @@
+#include "base/hdf5_file.h"
+
+#include "base/ranks.h"
+#include "base/report.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define UNFINISHED ".part"
+#define CANNOT_WRITE                                                                               \
+  "cannot write %s: %s. Check its folder's permissions, free space and quota, then continue "      \
+  "with --restart"
+
+enum { MAX_CAUSE = 256, MAX_TEXTS = 8, MAX_TEXT = 64 };
+
+static herr_t copy_innermost_error(unsigned depth, const H5E_error2_t *error, void *cause) {
+  if (depth == 0) snprintf(cause, MAX_CAUSE, "%s", error->desc);
+  return 0;
+}
+
+static bool out_of_space(void) { return errno == ENOSPC || errno == EDQUOT || errno == EFBIG; }
+
+// Why the last HDF5 call failed. MPI-IO turns most causes into "other I/O error", so the system's
+// own word comes first where it is one that a file system gives.
+static void describe_failure(char cause[MAX_CAUSE]) {
+  if (out_of_space() || errno == EACCES || errno == EROFS)
+    snprintf(cause, MAX_CAUSE, "%s", strerror(errno));
+  else
+    H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, copy_innermost_error, cause);
+}
+
+// The other ranks may be waiting inside the call that failed here, and HDF5 cannot shut down around
+// a broken file, so the run is aborted rather than finished. Ranks take turns, rank 0 first: when
+// many fail at once, the first to speak has stopped the rest before they do.
+static hid_t checked(const char *path, hid_t result) {
+  if (result >= 0) return result;
+  char cause[MAX_CAUSE] = "HDF5 gave no reason";
+  describe_failure(cause);
+  if (this_rank() > 0) sleep(2 + 2 * (unsigned)(this_rank() % 16));
+  fail_alone(CANNOT_WRITE, path, cause);
+}
+
+// Open MPI 4.1 reports success from a collective write to a full disk, but leaves errno set.
+static void check_write(const char *path, herr_t result) {
+  checked(path, out_of_space() ? -1 : result);
+}
+
+// Collective, for a step that rank 0 takes while no file is open.
+static void check_system_call(const char *path, bool failed) {
+  const char *cause = strerror(errno);
+  fail_if_any(failed, CANNOT_WRITE, path, cause);
+}
+
+static hid_t native_type(ValueType type) {
+  const hid_t types[] = {
+      [VALUE_F32] = H5T_NATIVE_FLOAT,  [VALUE_F64] = H5T_NATIVE_DOUBLE,
+      [VALUE_I32] = H5T_NATIVE_INT32,  [VALUE_I64] = H5T_NATIVE_INT64,
+      [VALUE_U32] = H5T_NATIVE_UINT32, [VALUE_U64] = H5T_NATIVE_UINT64,
+  };
+  return types[type];
+}
+
+// Creation properties without time stamps, so that equal runs give equal files.
+static hid_t timeless(const char *path, hid_t property_class) {
+  const hid_t properties = checked(path, H5Pcreate(property_class));
+  checked(path, H5Pset_obj_track_times(properties, false));
+  return properties;
+}
+
+// A scalar where `rank` is 0.
+static hid_t space_create(const char *path, int rank, const int64_t *shape) {
+  hsize_t sizes[MAX_DATASET_RANK] = {0};
+  for (int axis = 0; axis < rank; axis++) sizes[axis] = (hsize_t)shape[axis];
+  return checked(path, H5Screate_simple(rank, sizes, NULL));
+}
+
+static bool make_folder_of(const char *path) {
+  char copy[MAX_FILE_PATH];
+  snprintf(copy, sizeof copy, "%s", path);
+  return mkdir(dirname(copy), 0777) == 0 || errno == EEXIST;
+}
+
+void hdf5_create(Hdf5File *file, const char *path) {
+  char unfinished[MAX_FILE_PATH + sizeof UNFINISHED];
+  snprintf(file->path, sizeof file->path, "%s", path);
+  snprintf(unfinished, sizeof unfinished, "%s" UNFINISHED, file->path);
+  check_system_call(path, this_rank() == 0 && !make_folder_of(path));
+
+  checked(path, H5Eset_auto2(H5E_DEFAULT, NULL, NULL));
+  const hid_t creation = timeless(path, H5P_FILE_CREATE);
+  const hid_t access = checked(path, H5Pcreate(H5P_FILE_ACCESS));
+  checked(path, H5Pset_fapl_mpio(access, MPI_COMM_WORLD, MPI_INFO_NULL));
+  checked(path, H5Pset_coll_metadata_write(access, true));
+  checked(path, H5Pset_fclose_degree(access, H5F_CLOSE_SEMI)); // a leaked handle is an error
+  errno = 0;
+  const hid_t id = checked(path, H5Fcreate(unfinished, H5F_ACC_TRUNC, creation, access));
+  file->root = (Node){id, file->path};
+  checked(path, H5Pclose(access));
+  checked(path, H5Pclose(creation));
+}
+
+void hdf5_close(Hdf5File *file) {
+  const char *path = file->path;
+  errno = 0;
+  check_write(path, H5Fflush(file->root.id, H5F_SCOPE_GLOBAL));
+  checked(path, H5Fclose(file->root.id));
+  MPI_Barrier(MPI_COMM_WORLD); // a rank that failed never arrives
+
+  char unfinished[MAX_FILE_PATH + sizeof UNFINISHED];
+  snprintf(unfinished, sizeof unfinished, "%s" UNFINISHED, path);
+  check_system_call(path, this_rank() == 0 && rename(unfinished, path) != 0);
+}
+
+bool node_has(Node parent, const char *name) {
+  return checked(parent.path, H5Lexists(parent.id, name, H5P_DEFAULT)) > 0;
+}
+
+Node group_open(Node parent, const char *name) {
+  const char *path = parent.path;
+  if (node_has(parent, name))
+    return (Node){checked(path, H5Gopen2(parent.id, name, H5P_DEFAULT)), path};
+  const hid_t creation = timeless(path, H5P_GROUP_CREATE);
+  const hid_t id = checked(path, H5Gcreate2(parent.id, name, H5P_DEFAULT, creation, H5P_DEFAULT));
+  checked(path, H5Pclose(creation));
+  return (Node){id, path};
+}
+
+void group_close(Node group) { checked(group.path, H5Gclose(group.id)); }
+
+static void attribute_write(Node node, const char *name, hid_t type, int rank, int64_t count,
+                            const void *values) {
+  const char *path = node.path;
+  const hid_t space = space_create(path, rank, &count);
+  const hid_t id = checked(path, H5Acreate2(node.id, name, type, space, H5P_DEFAULT, H5P_DEFAULT));
+  checked(path, H5Awrite(id, type, values));
+  checked(path, H5Aclose(id));
+  checked(path, H5Sclose(space));
+}
+
+void attribute_scalar(Node node, const char *name, ValueType type, const void *value) {
+  attribute_write(node, name, native_type(type), 0, 1, value);
+}
+
+void attribute_array(Node node, const char *name, ValueType type, int count, const void *values) {
+  attribute_write(node, name, native_type(type), 1, count, values);
+}
+
+void attribute_int(Node node, const char *name, int64_t value) {
+  attribute_scalar(node, name, VALUE_I64, &value);
+}
+
+void attribute_real(Node node, const char *name, double value) {
+  attribute_scalar(node, name, VALUE_F64, &value);
+}
+
+static void attribute_strings(Node node, const char *name, size_t width, int rank, int count,
+                              const char *strings) {
+  const hid_t type = checked(node.path, H5Tcopy(H5T_C_S1));
+  checked(node.path, H5Tset_size(type, width));
+  attribute_write(node, name, type, rank, count, strings);
+  checked(node.path, H5Tclose(type));
+}
+
+void attribute_text(Node node, const char *name, const char *text) {
+  attribute_strings(node, name, strlen(text) + 1, 0, 1, text);
+}
+
+void attribute_texts(Node node, const char *name, int count, const char *const *texts) {
+  char strings[MAX_TEXTS][MAX_TEXT] = {{0}};
+  if (count > MAX_TEXTS) fail_alone("attribute %s has more than %d strings", name, MAX_TEXTS);
+  for (int i = 0; i < count; i++) snprintf(strings[i], MAX_TEXT, "%s", texts[i]);
+  attribute_strings(node, name, MAX_TEXT, 1, count, (const char *)strings);
+}
+
+static bool has_no_values(int rank, const int64_t *shape) {
+  for (int axis = 0; axis < rank; axis++)
+    if (shape[axis] == 0) return true;
+  return false;
+}
+
+Dataset dataset_create(Node parent, const char *name, ValueType type, int rank,
+                       const int64_t *shape) {
+  const char *path = parent.path;
+  const hid_t space = space_create(path, rank, shape);
+  const hid_t creation = timeless(path, H5P_DATASET_CREATE);
+  checked(path, H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER));
+  const hid_t id = checked(path, H5Dcreate2(parent.id, name, native_type(type), space, H5P_DEFAULT,
+                                            creation, H5P_DEFAULT));
+  checked(path, H5Pclose(creation));
+  checked(path, H5Sclose(space));
+  return (Dataset){{id, path}, type, rank, has_no_values(rank, shape)};
+}
+
+void dataset_write(Dataset *dataset, const int64_t *start, const int64_t *count,
+                   const void *values) {
+  if (dataset->empty) return; // it has no address in the file, which MPI-IO would ask for
+  const char *path = dataset->node.path;
+  hsize_t corner[MAX_DATASET_RANK] = {0}, sizes[MAX_DATASET_RANK] = {0};
+  for (int axis = 0; axis < dataset->rank; axis++) {
+    corner[axis] = (hsize_t)start[axis];
+    sizes[axis] = (hsize_t)count[axis];
+  }
+  const hid_t in_memory = space_create(path, dataset->rank, count);
+  const hid_t in_file = checked(path, H5Dget_space(dataset->node.id));
+  checked(path, H5Sselect_hyperslab(in_file, H5S_SELECT_SET, corner, NULL, sizes, NULL));
+  const hid_t transfer = checked(path, H5Pcreate(H5P_DATASET_XFER));
+  checked(path, H5Pset_dxpl_mpio(transfer, H5FD_MPIO_COLLECTIVE));
+  errno = 0;
+  check_write(path, H5Dwrite(dataset->node.id, native_type(dataset->type), in_memory, in_file,
+                             transfer, values));
+  checked(path, H5Pclose(transfer));
+  checked(path, H5Sclose(in_file));
+  checked(path, H5Sclose(in_memory));
+}
+
+void dataset_attribute_int(Dataset *dataset, const char *name, int64_t value) {
+  attribute_int(dataset->node, name, value);
+}
+
+void dataset_attribute_real(Dataset *dataset, const char *name, double value) {
+  attribute_real(dataset->node, name, value);
+}
+
+void dataset_close(Dataset *dataset) { checked(dataset->node.path, H5Dclose(dataset->node.id)); }
