@@ -12,6 +12,7 @@ typedef enum { FIELD_PERIODIC, FIELD_CONDUCTOR, FIELD_MATCH } FieldBoundary;
 typedef enum { PARTICLE_PERIODIC, PARTICLE_REFLECT, PARTICLE_ABSORB } ParticleBoundary;
 typedef enum { PUSHER_BORIS, PUSHER_NONE } Pusher;
 typedef enum { TRANSPORT_AUTO, TRANSPORT_DEVICE, TRANSPORT_STAGED, TRANSPORT_PUT } TransportKind;
+typedef enum { FORMAT_HDF5, FORMAT_DISABLED, FORMAT_BPFILE } OutputFormat;
 
 // When something recurs: by `time` where that is positive, else by `steps`; never if both are 0.
 typedef struct {
@@ -85,6 +86,10 @@ typedef struct {
   int64_t injection_frequency;
   double problem_key[MAX_PROBLEM_KEYS];
 
+  struct {
+    OutputFormat format; // FORMAT_BPFILE is resolved to FORMAT_HDF5
+    Interval interval;   // already handed on to the series that have none
+  } output;
   // A series' `enable` is false where output.format is "disabled".
   struct {
     bool enable, as_is;
@@ -112,6 +117,7 @@ typedef struct {
     int64_t n_bins;
   } spectra;
   struct {
+    bool enable; // if false, the interval is "never"
     Interval interval;
     Quantities quantities;
   } stats;
@@ -127,6 +133,7 @@ typedef struct {
   const Problem *problem;
   double dx, dt;
   int64_t steps;
+  int64_t match_cells[3][2]; // match_ds, rounded up to whole cells
 } Deck;
 
 // The generators this program was built with, ending in NULL.
@@ -139,6 +146,9 @@ void deck_read(Deck *deck, const char *path, const char *const *overrides, int o
 
 // Every key as resolved; itself a deck that gives the same run.
 void deck_write(const Deck *deck, FILE *file);
+
+// The reference page of all keys, in Markdown.
+void deck_write_reference(FILE *file);
 
 // What a problem generator sees.
 Setup deck_setup(const Deck *deck);

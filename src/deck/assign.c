@@ -1,0 +1,201 @@
+// Puts each setting, or its default, into its member of the Deck, and deals with the rest: keys
+// that we lack, keys that we do not need and keys that nobody knows.
+#include "deck/keys.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <string.h>
+#include <strings.h>
+
+enum { SPECIES_COUNT = 2, MAX_DEFAULT_VALUES = 8 };
+
+typedef struct {
+  Reader *reader;
+  char unneeded[MAX_MESSAGE / 2]; // their paths, for one notice
+} Assigner;
+
+static const char *last_word(const char *path) {
+  const char *dot = strrchr(path, '.');
+  return dot ? dot + 1 : path;
+}
+
+// NULL if the key has no fixed default.
+static const Value *scan_default(const Key *key, Value storage[MAX_DEFAULT_VALUES]) {
+  return scan_value(&(Scanner){key->fallback, storage, storage + MAX_DEFAULT_VALUES, NULL});
+}
+
+static bool is_default(const Key *key, const Value *value) {
+  Value storage[MAX_DEFAULT_VALUES];
+  const Value *neutral = scan_default(key, storage);
+  if (!neutral) return false;
+  if (neutral->kind == VALUE_LIST) return value->kind == VALUE_LIST && value->count == 0;
+  double number[2];
+  if (value_to_real(neutral, &number[0]))
+    return value_to_real(value, &number[1]) && number[0] == number[1];
+  char text[2][MAX_NAME];
+  return !value_to_text(neutral, text[0], MAX_NAME) && !value_to_text(value, text[1], MAX_NAME) &&
+         !strcasecmp(text[0], text[1]);
+}
+
+static void report_lacking(Reader *reader, const Key *key, const Setting *setting) {
+  const bool skipped = key->use == KEY_SKIPPED;
+  char remedy[MAX_PHRASE] = "";
+  append(remedy, sizeof remedy, skipped ? "the run goes on without it" : "remove the key");
+  if (!skipped && *key->fallback) append(remedy, sizeof remedy, " or set it to %s", key->fallback);
+  // The meaning is a noun phrase with a capital and a full stop.
+  tell(reader, skipped ? SEVERITY_NOTICE : SEVERITY_ERROR, setting,
+       "%c%.*s (%.*s) is not available in this version; %s", tolower(key->meaning[0]),
+       (int)strlen(key->meaning) - 2, key->meaning + 1, SHOWN(setting->value), remedy);
+}
+
+static void list_unneeded(Assigner *assigner, const char *path) {
+  // A species' key is listed once, without the species.
+  if (species_number(path)) path = last_word(path);
+  char entry[MAX_KEY + 2] = "";
+  append(entry, sizeof entry, " %s,", path);
+  if (!strstr(assigner->unneeded, entry))
+    append(assigner->unneeded, sizeof assigner->unneeded, "%s", entry);
+}
+
+static void assign(Assigner *assigner, const Key *key, Setting *setting) {
+  Reader *reader = assigner->reader;
+  union {
+    double real;
+    int64_t integer;
+    int choice;
+    bool flag;
+    char text[MAX_NAME];
+  } discarded;
+  void *member = key->size ? (char *)reader->deck + key->offset : NULL;
+  setting->known = true;
+  setting->member = member;
+  if (setting->bad) return;
+
+  Value storage[MAX_DEFAULT_VALUES];
+  const Value *value = setting->value ? setting->value : scan_default(key, storage);
+  const Assignment assignment = {reader, reader->deck, key, setting};
+  if (!value && key->required) {
+    tell(reader, SEVERITY_ERROR, setting, "missing; add it (%s). %s", key->type->name,
+         key->meaning);
+    setting->bad = true;
+  } else if (value && key->type) {
+    setting->bad = !key->type->read(&assignment, value, member ? member : &discarded);
+  }
+
+  if (setting->bad || !setting->value || key->use == KEY_STORED) return;
+  if (key->use == KEY_UNNEEDED)
+    list_unneeded(assigner, setting->path);
+  else if (!is_default(key, setting->value))
+    report_lacking(reader, key, setting);
+}
+
+// The key's setting under its present or its former name, or else a new one for its default.
+static Setting *find_setting(Reader *reader, const Key *key) {
+  Setting *setting = setting_named(reader, key->path);
+  Setting *former = key->former ? setting_named(reader, key->former) : NULL;
+  if (setting && former) {
+    former->known = true;
+    if (former->place && setting->place)
+      tell(reader, SEVERITY_ERROR, former, "an older name of %s, which is also given; remove one",
+           key->path);
+    return former->override && !setting->override ? former : setting;
+  }
+  if (setting || former) return setting ? setting : former;
+  setting = &reader->settings[reader->setting_count++];
+  *setting = (Setting){0};
+  append(setting->path, MAX_KEY, "%s", key->path);
+  return setting;
+}
+
+static void assign_key(void *context, const Key *key) {
+  Assigner *assigner = context;
+  Reader *reader = assigner->reader;
+  const size_t stem = strcspn(key->path, "*");
+  if (!key->path[stem]) {
+    assign(assigner, key, find_setting(reader, key));
+    return;
+  }
+  for (int i = 0; i < reader->setting_count; i++)
+    if (!strncmp(reader->settings[i].path, key->path, stem))
+      assign(assigner, key, &reader->settings[i]);
+}
+
+static int least(int a, int b) { return a < b ? a : b; }
+
+// Letters to insert, drop, change or swap with a neighbour, ignoring case.
+static int edit_distance(const char *a, const char *b) {
+  const int rows = (int)strlen(a), columns = (int)strlen(b);
+  int cost[MAX_KEY][MAX_KEY];
+  for (int i = 0; i <= rows; i++)
+    for (int j = 0; j <= columns; j++) {
+      cost[i][j] = i + j;
+      if (i == 0 || j == 0) continue;
+      const int change = tolower(a[i - 1]) != tolower(b[j - 1]);
+      cost[i][j] = least(cost[i - 1][j - 1] + change, least(cost[i - 1][j], cost[i][j - 1]) + 1);
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+        cost[i][j] = least(cost[i][j], cost[i - 2][j - 2] + 1);
+    }
+  return cost[rows][columns];
+}
+
+// The known key whose last word is close to this one's, or begins with it. Its section may differ.
+static const char *nearest_key(const Reader *reader, const char *path) {
+  const char *word = last_word(path), *nearest = NULL;
+  const size_t length = strlen(word);
+  int best = INT_MAX;
+  for (int i = 0; i < reader->setting_count; i++) {
+    const char *candidate = reader->settings[i].path;
+    if (!reader->settings[i].known) continue;
+    const int slips = edit_distance(word, last_word(candidate));
+    const bool begins = length >= 3 && !strncasecmp(word, last_word(candidate), length);
+    if (slips > 1 + (int)length / 4 && !begins) continue;
+    const int score = slips + edit_distance(path, candidate);
+    if (score < best) nearest = candidate;
+    best = least(best, score);
+  }
+  return nearest;
+}
+
+// Keys of a generator or a species that was itself refused are not held against the deck again.
+static bool is_excused(const Reader *reader, const char *path) {
+  return species_number(path) > SPECIES_COUNT ||
+         (!reader->deck->problem && starts_with(path, "setup."));
+}
+
+static void report_unknown(Reader *reader) {
+  for (int i = 0; i < reader->setting_count && !messages_full(reader); i++) {
+    const Setting *setting = &reader->settings[i];
+    if (setting->known || is_excused(reader, setting->path)) continue;
+    const char *nearest = nearest_key(reader, setting->path);
+    if (nearest)
+      tell(reader, SEVERITY_ERROR, setting, "unknown key; did you mean %s?", nearest);
+    else
+      tell(reader, SEVERITY_ERROR, setting, "unknown key; foreshock --keys lists them all");
+  }
+}
+
+static void check_species_count(Reader *reader) {
+  if (reader->species_count == SPECIES_COUNT) return;
+  Setting about = {.path = SPECIES_SECTION};
+  for (int i = reader->setting_count - 1; i >= 0; i--) {
+    const Setting *setting = &reader->settings[i];
+    if (species_number(setting->path) <= SPECIES_COUNT) continue;
+    about.place = setting->place;
+    about.override = setting->override;
+  }
+  tell(reader, SEVERITY_ERROR, &about,
+       "this version runs exactly two species, not %d; give two [[" SPECIES_SECTION
+       "]] sections with opposite charges",
+       reader->species_count);
+}
+
+void assign_settings(Reader *reader) {
+  Assigner assigner = {.reader = reader};
+  check_species_count(reader);
+  reader->deck->species_count = SPECIES_COUNT;
+  keys_visit(reader->deck, assign_key, &assigner);
+  report_unknown(reader);
+  if (*assigner.unneeded)
+    tell(reader, SEVERITY_NOTICE, &(Setting){0}, "not needed here, and ignored:%.*s",
+         (int)strlen(assigner.unneeded) - 1, assigner.unneeded);
+}

@@ -1,0 +1,284 @@
+#include "deck/keys.h"
+
+#include <float.h>
+#include <string.h>
+
+#define STORED(kind, member)                                                                       \
+  .type = &kind##_type, .offset = offsetof(Deck, member), .size = sizeof((Deck *)0)->member
+#define FIXED(kind, value) .use = KEY_FIXED, .type = &kind##_type, .fallback = value
+#define UNAVAILABLE .use = KEY_UNAVAILABLE
+#define SKIPPED(kind, value) .use = KEY_SKIPPED, .type = &kind##_type, .fallback = value
+#define UNNEEDED(kind) .use = KEY_UNNEEDED, .type = &kind##_type
+
+#define REQUIRED .required = true
+#define RANGE(low, high) .min = (low), .max = (high)
+#define AT_LEAST(low) RANGE(low, INFINITY)
+#define POSITIVE AT_LEAST(DBL_MIN)
+#define CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
+
+// Keys that several sections share.
+// clang-format off
+#define INTERVAL_KEYS(section, member, what, otherwise)                                            \
+  {section ".interval", "Steps between " what "; 0 for no choice.",                                \
+   STORED(integer, member.steps), .fallback = "0", AT_LEAST(0)},                                   \
+  {section ".interval_time", "Time between " what ". If positive, it is used instead of the steps.", \
+   STORED(real, member.time), .rule = otherwise}
+#define SERIES_KEYS(series, otherwise)                                                             \
+  {"output." #series ".enable", "Whether these dumps are written.",                                \
+   STORED(flag, series.enable), .fallback = "true"},                                               \
+  INTERVAL_KEYS("output." #series, series.interval, "these dumps", "as in [output], else " otherwise)
+#define STENCIL_KEY(name)                                                                          \
+  {"algorithms.fieldsolver." name, "An extended Faraday stencil.", FIXED(real, "0.0")}
+// clang-format on
+
+// Keys are read in this order, so a type may rely on the members of the rows above it.
+// A section's rows stay together.
+static const Key rows[] = {
+    {"simulation.name", "The run's name, and its folder unless `--output` gives another.",
+     STORED(folder_name, name), .fallback = "\"run\""},
+    {"simulation.pgen", "The problem generator.", STORED(problem, pgen), .fallback = "\"shock\""},
+    {"simulation.engine", "An engine other than special-relativistic PIC.",
+     FIXED(text, "\"srpic\"")},
+    {"simulation.runtime", "The time at which the run ends.", STORED(real, runtime), REQUIRED,
+     POSITIVE},
+    {"simulation.seed", "Seed of the random numbers.", STORED(integer, seed), .fallback = "0",
+     AT_LEAST(0)},
+    {"simulation.memory",
+     "The most memory a rank may use, such as `\"90 GiB\"`; `\"auto\"` for what the machine "
+     "allows.",
+     STORED(bytes, memory_bytes), .fallback = "\"auto\""},
+
+    {"simulation.domain.number", "If given, it must equal the number of ranks.",
+     .type = &rank_count_type},
+    {"simulation.domain.decomposition", "Ranks along each axis; -1 leaves an axis to the program.",
+     STORED(decomposition, decomposition), .fallback = "[-1, -1, -1]"},
+    {"simulation.domain.transport",
+     "How data passes between ranks: straight from device memory, staged through the host, or by "
+     "one-sided puts.",
+     STORED(choice, transport), .fallback = "\"auto\"", CHOICES("auto", "device", "staged", "put")},
+    {"simulation.domain.balance", "Whether the cuts along x follow the particles.",
+     STORED(flag, balance), .fallback = "true"},
+
+    {"grid.resolution", "Cells along each axis. Its length sets the number of dimensions.",
+     STORED(resolution, resolution), REQUIRED, RANGE(1, 1 << 30)},
+    {"grid.extent", "The two ends of each axis. Cells must come out square or cubic.",
+     STORED(extent, extent), REQUIRED},
+
+    {"grid.metric.metric", "A curvilinear or curved metric.", FIXED(text, "\"minkowski\"")},
+    {"grid.metric.qsph_r0", "A stretched spherical grid.", UNAVAILABLE, .fallback = "0.0"},
+    {"grid.metric.qsph_h", "A stretched spherical grid.", UNAVAILABLE, .fallback = "0.0"},
+    {"grid.metric.ks_a", "A spinning black hole.", UNAVAILABLE, .fallback = "0.0"},
+
+    {"grid.boundaries.fields", "For each axis, its low and high side, or one name for both.",
+     STORED(field_boundary, field_boundary), REQUIRED, CHOICES("PERIODIC", "CONDUCTOR", "MATCH")},
+    {"grid.boundaries.particles", "As for the fields. An axis is periodic for both or for neither.",
+     STORED(particle_boundary, particle_boundary), REQUIRED,
+     CHOICES("PERIODIC", "REFLECT", "ABSORB")},
+    {"grid.boundaries.match.ds",
+     "Thickness of the matching layers, rounded up to whole cells. An empty list leaves an axis at "
+     "the default.",
+     STORED(layers, match_ds), .rule = "32 cells, or a quarter of the axis if that is less",
+     AT_LEAST(0)},
+    {"grid.boundaries.match.coeff", UNNEEDED(real)},
+    {"grid.boundaries.absorb.ds", UNNEEDED(real)},
+    {"grid.boundaries.absorb.coeff", UNNEEDED(real)},
+    {"grid.boundaries.atmosphere.*", "An atmosphere.", UNAVAILABLE},
+
+    {"scales.larmor0", "r0: the gyroradius of m0 and q0 at unit four-velocity in the field B0.",
+     STORED(real, larmor0), REQUIRED, POSITIVE},
+    {"scales.skindepth0", "d0: the skin depth of m0 and q0 at the density n0.",
+     STORED(real, skindepth0), REQUIRED, POSITIVE},
+    {"scales.density_si", "n0 per cubic metre. It sets only the SI factors in output files.",
+     STORED(real, density_si), .fallback = "1e6", POSITIVE},
+
+    {"radiation.*", "Radiation.", UNAVAILABLE},
+
+    {"algorithms.current_filters", "Passes of the (1/4, 1/2, 1/4) filter over J, along each axis.",
+     STORED(integer, filter_passes), .fallback = "0", RANGE(0, MAX_FILTER_PASSES)},
+    {"algorithms.timestep.CFL", "The time step, as a share of the Courant limit dx / sqrt(D).",
+     STORED(real, cfl), .fallback = "0.95", RANGE(DBL_MIN, 1)},
+    {"algorithms.timestep.correction", "A corrected speed of light.", FIXED(real, "1.0")},
+    {"algorithms.deposit.enable", "Whether particles give a current.", STORED(flag, deposit),
+     .fallback = "true", .former = "algorithms.toggles.deposit"},
+    {"algorithms.deposit.order", "A particle shape other than linear.", FIXED(integer, "1")},
+    {"algorithms.fieldsolver.enable", "Whether E and B evolve.", STORED(flag, fieldsolver),
+     .fallback = "true", .former = "algorithms.toggles.fieldsolver"},
+    STENCIL_KEY("delta_x"),
+    STENCIL_KEY("delta_y"),
+    STENCIL_KEY("delta_z"),
+    STENCIL_KEY("beta_xy"),
+    STENCIL_KEY("beta_yx"),
+    STENCIL_KEY("beta_xz"),
+    STENCIL_KEY("beta_zx"),
+    STENCIL_KEY("beta_yz"),
+    STENCIL_KEY("beta_zy"),
+    {"algorithms.gca.*", "The guiding-centre pusher (GCA).", UNAVAILABLE},
+    {"algorithms.gr.*", "General relativity.", UNAVAILABLE},
+    {"algorithms.synchrotron.*", "Radiation.", UNAVAILABLE},
+
+    {"particles.ppc0", "Particles per cell at the density n0, over all species; 0 for a vacuum.",
+     STORED(real, ppc0), REQUIRED, RANGE(0, 1e5)},
+    {"particles.use_weights", UNNEEDED(flag)},
+    {"particles.clear_interval", UNNEEDED(integer)},
+    {"particles.sort_interval", UNNEEDED(integer)},
+    {"particles.spatial_sorting_interval", UNNEEDED(integer)},
+
+    {"particles.species.#.label", "A name for people to read.", STORED(text, species[0].label),
+     .rule = "s1, s2"},
+    {"particles.species.#.mass", "In m0.", STORED(real, species[0].mass), REQUIRED, POSITIVE},
+    {"particles.species.#.charge", "In q0. The two charges must be equal and opposite.",
+     STORED(real, species[0].charge), REQUIRED},
+    {"particles.species.#.pusher", "`\"None\"` holds the species still.",
+     STORED(choice, species[0].pusher), .fallback = "\"Boris\"", CHOICES("Boris", "None")},
+    {"particles.species.#.tracking", "Particle tracking.", SKIPPED(flag, "false")},
+    {"particles.species.#.radiative_drag", "Radiative drag.", UNAVAILABLE, .fallback = "\"None\""},
+    {"particles.species.#.cooling", "Radiative drag.", UNAVAILABLE, .fallback = "\"None\""},
+    {"particles.species.#.emission", "Photon emission.", UNAVAILABLE, .fallback = "\"None\""},
+    {"particles.species.#.maxnpart", UNNEEDED(real)},
+    {"particles.species.#.n_payloads", UNNEEDED(integer)},
+    {"particles.species.#.n_payloads_real", UNNEEDED(integer)},
+    {"particles.species.#.n_payloads_int", UNNEEDED(integer)},
+    {"particles.species.#.clear_interval", UNNEEDED(integer)},
+    {"particles.species.#.spatial_sorting_interval", UNNEEDED(integer)},
+
+    {"setup.drift_ux", "Four-velocity of the plasma towards the wall, that is along -x.",
+     STORED(real, drift_ux), .rule = "required with an injector, else 0", RANGE(-1e6, 1e6)},
+    {"setup.temperature", "kT of species 1 in its rest frame, in m0 c^2 whatever its mass.",
+     STORED(real, temperature), .rule = "required with an injector, else 0", RANGE(0, 1e6)},
+    {"setup.temperature_ratio", "T_2 / T_1.", STORED(real, temperature_ratio), .fallback = "1.0",
+     RANGE(0, 1e6)},
+    {"setup.Bmag", "Strength of the upstream field in the wall frame, in B0.", STORED(real, Bmag),
+     .fallback = "0.0"},
+    {"setup.Btheta", "Degrees from the x axis to the field.", STORED(real, Btheta),
+     .fallback = "0.0"},
+    {"setup.Bphi", "Degrees about the x axis, from z towards y. 0 is out of a 2D plane.",
+     STORED(real, Bphi), .fallback = "0.0"},
+    {"setup.filling_fraction", "Share of the x extent between wall and injector at the start.",
+     STORED(real, filling_fraction), .fallback = "1.0", RANGE(0, 1)},
+    {"setup.injector_velocity", "Speed at which the injector recedes, in c.",
+     STORED(real, injector_velocity), .fallback = "1.0", RANGE(0, 1)},
+    {"setup.injection_start", "The time at which the injector starts to recede.",
+     STORED(real, injection_start), .fallback = "0.0", AT_LEAST(0)},
+    {"setup.injection_frequency",
+     "Steps between corrections of the supply for escaped ions; more than 100 acts as 100. Plasma "
+     "is supplied every step.",
+     STORED(integer, injection_frequency), .fallback = "100", AT_LEAST(1)},
+    {"setup.mach_alfven", "A Mach number in place of Bmag.", UNAVAILABLE},
+    {"setup.beta", "A plasma beta in place of the temperature.", UNAVAILABLE},
+    {"setup.sigma", "A magnetization in place of Bmag.", UNAVAILABLE},
+
+    {"output.format",
+     "`\"disabled\"` switches off the four series of dumps. `\"BPFile\"` gives HDF5 too.",
+     STORED(choice, output.format), .fallback = "\"hdf5\"", CHOICES("hdf5", "disabled", "BPFile")},
+    INTERVAL_KEYS("output", output.interval, "dumps, for a series with no interval of its own",
+                  "none"),
+    {"output.separate_files", UNNEEDED(flag)},
+
+    SERIES_KEYS(fields, "runtime / 100"),
+    {"output.fields.quantities", "Any of E, B, J, divE, N, Nppc, Rho, Charge, T and V.",
+     STORED(field_quantities, fields.quantities), .fallback = "[\"E\", \"B\", \"N_1\", \"N_2\"]"},
+    {"output.fields.downsampling", "Cells to one written value, along each axis.",
+     STORED(downsampling, fields.downsampling), .fallback = "1", AT_LEAST(1)},
+    {"output.fields.custom", "A custom quantity.", UNAVAILABLE, .fallback = "[]"},
+    {"output.fields.smoothing.order", "Smoothing of moments.", SKIPPED(integer, "0"), AT_LEAST(0),
+     .former = "output.fields.mom_smooth"},
+    {"output.fields.smoothing.method", "Smoothing of moments.", SKIPPED(choice, "\"spline\""),
+     CHOICES("spline", "const")},
+
+    SERIES_KEYS(phase_space, "runtime / 100"),
+    {"output.phase_space.x_bins", "Bins along x.", STORED(integer, phase_space.x_bins),
+     .rule = "one to a cell, up to 2048", RANGE(1, 1 << 20)},
+    {"output.phase_space.u_bins", "Bins in each component of the four-velocity.",
+     STORED(integer, phase_space.u_bins), .fallback = "256", RANGE(1, 1 << 16)},
+    {"output.phase_space.u_range",
+     "The four-velocities covered. If empty, each species' range grows to hold all its particles.",
+     STORED(momentum_range, phase_space.u_range), .fallback = "[]"},
+
+    SERIES_KEYS(particles, "runtime / 10"),
+    {"output.particles.species", "The species written, counted from 1; empty for all.",
+     STORED(species_set, particles.species), .fallback = "[]"},
+    {"output.particles.stride", "One particle in this many is written.",
+     STORED(integer, particles.stride), .fallback = "100", AT_LEAST(1)},
+
+    SERIES_KEYS(spectra, "runtime / 100"),
+    {"output.spectra.e_min", "The lowest gamma - 1.", STORED(real, spectra.e_min),
+     .fallback = "1e-3", AT_LEAST(0)},
+    {"output.spectra.e_max", "The highest gamma - 1.", STORED(real, spectra.e_max),
+     .fallback = "1e3", POSITIVE},
+    {"output.spectra.n_bins", "Bins between the two.", STORED(integer, spectra.n_bins),
+     .fallback = "200", RANGE(1, 1 << 20)},
+    {"output.spectra.log_bins", "Whether the bins are even in the logarithm.",
+     STORED(flag, spectra.log_bins), .fallback = "true"},
+
+    {"output.debug.as_is", "Write E, B and J on their Yee positions, not at cell centres.",
+     STORED(flag, fields.as_is), .fallback = "false"},
+    {"output.debug.ghosts", "Output of ghost cells.", UNAVAILABLE, .fallback = "false"},
+
+    {"output.stats.enable", "If false, history.csv has rows for the first and last step only.",
+     STORED(flag, stats.enable), .fallback = "true"},
+    INTERVAL_KEYS("output.stats", stats.interval, "rows of history.csv", "every 100 steps"),
+    {"output.stats.quantities",
+     "Further columns: any of B^2, E^2, ExB, N, Npart, Rho, Charge and T.",
+     STORED(stats_quantities, stats.quantities),
+     .fallback = "[\"B^2\", \"E^2\", \"ExB\", \"Rho\", \"T00\"]"},
+    {"output.stats.custom", "A custom quantity.", UNAVAILABLE, .fallback = "[]"},
+
+    INTERVAL_KEYS("checkpoint", checkpoint.interval, "checkpoints", "by the wall clock"),
+    {"checkpoint.keep", "How many are kept: 0 writes none, -1 keeps all.",
+     STORED(integer, checkpoint.keep), .fallback = "2", AT_LEAST(-1)},
+    {"checkpoint.walltime", "After this long, write one checkpoint and carry on; zero for never.",
+     STORED(clock, checkpoint.walltime_seconds), .fallback = "\"00:00:00\""},
+    {"checkpoint.write_path", "The folder they go to; empty for the run's own.",
+     STORED(text, checkpoint.write_path), .fallback = "\"\""},
+    {"checkpoint.read_path", "The folder that a restart reads.", STORED(text, checkpoint.read_path),
+     .rule = "write_path"},
+
+    {"adios2.*", .use = KEY_UNNEEDED},
+
+    {"diagnostics.interval", "Steps between progress lines; 0 goes by the wall clock.",
+     STORED(integer, progress_interval), .fallback = "0", AT_LEAST(0)},
+    {"diagnostics.log_level", UNNEEDED(choice), CHOICES("VERBOSE", "WARNING", "ERROR")},
+    {"diagnostics.colored_stdout", UNNEEDED(flag)},
+    {"diagnostics.blocking_timers", UNNEEDED(flag)},
+
+    {.path = ""},
+};
+
+void keys_visit_rows(KeyVisitor *visit, void *context) {
+  for (const Key *row = rows; *row->path; row++) visit(context, row);
+}
+
+static Key species_key(const Key *row, int species) {
+  _Static_assert(MAX_SPECIES <= 9, "a species' number is one digit");
+  Key key = *row;
+  key.path[strlen(SPECIES_SECTION ".")] = (char)('1' + species);
+  key.offset += (size_t)species * sizeof(SpeciesDeck);
+  return key;
+}
+
+static void visit_problem_keys(const Problem *problem, KeyVisitor *visit, void *context) {
+  for (size_t i = 0; i < MAX_PROBLEM_KEYS && problem->keys[i].name; i++) {
+    const ProblemKey *own = &problem->keys[i];
+    Key key = {"setup.", own->meaning, STORED(real, problem_key[0]), RANGE(own->min, own->max)};
+    key.offset += i * sizeof(double);
+    append(key.path, sizeof key.path, "%s", own->name);
+    append(key.fallback, sizeof key.fallback, "%.17g", own->fallback);
+    visit(context, &key);
+  }
+}
+
+void keys_visit(const Deck *deck, KeyVisitor *visit, void *context) {
+  for (const Key *row = rows; *row->path; row++) {
+    if (!starts_with(row->path, SPECIES_SECTION)) {
+      visit(context, row);
+    } else if (!starts_with(row[-1].path, SPECIES_SECTION)) {
+      for (int species = 0; species < deck->species_count; species++)
+        for (const Key *each = row; starts_with(each->path, SPECIES_SECTION); each++) {
+          const Key key = species_key(each, species);
+          visit(context, &key);
+        }
+    }
+    if (starts_with(row->path, "setup.") && !starts_with(row[1].path, "setup.") && deck->problem)
+      visit_problem_keys(deck->problem, visit, context);
+  }
+}

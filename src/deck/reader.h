@@ -1,0 +1,64 @@
+// What the stages of reading share: the settings found so far, and how to complain about them.
+//
+//   syntax.c  text -> settings      assign.c  settings -> members      resolve.c  across members
+#pragma once
+
+#include "base/report.h"
+#include "deck/parse.h"
+#include "deck/value.h"
+
+#include <stdarg.h>
+
+#define SPECIES_SECTION "particles.species"
+
+enum { MAX_VALUES = 4096, MAX_GIVEN_KEYS = 512 };
+
+// A key that the user gave, or one that took its default.
+typedef struct {
+  char path[MAX_KEY];
+  const Value *value;   // NULL if not given, or not readable
+  const char *place;    // where it stands in the file's text, or NULL
+  const char *override; // the --set argument that gave it, or NULL
+  const void *member;   // where it went in the Deck, or NULL
+  bool known;           // the table has it
+  bool bad;             // already refused, so nothing may be concluded from it
+} Setting;
+
+typedef struct {
+  const DeckSource *source;
+  Deck *deck;
+  Messages *messages;
+  bool failed;
+  int species_count; // the highest species number given
+  int setting_count;
+  Setting settings[2 * MAX_GIVEN_KEYS]; // half is kept for defaults
+  Value values[MAX_VALUES];
+} Reader;
+
+// False if it gave up before the end of the text.
+bool read_syntax(Reader *reader);
+void assign_settings(Reader *reader);
+void resolve_deck(Reader *reader);
+
+bool starts_with(const char *text, const char *start);
+// The number in "particles.species.2.mass"; 0 for a key of no species.
+int species_number(const char *path);
+
+Setting *setting_named(Reader *reader, const char *path);
+Setting *setting_of(Reader *reader, const void *member);
+static inline bool setting_given(const Setting *setting) {
+  return setting->place || setting->override;
+}
+
+// Counts from 1.
+int line_at(const Reader *reader, const char *place);
+bool messages_full(const Reader *reader);
+
+// Records "FILE:LINE: KEY: text", less the parts that `about` lacks.
+PRINTF_LIKE(4)
+void tell(Reader *reader, Severity severity, const Setting *about, const char *format, ...);
+void tell_list(Reader *reader, Severity severity, const Setting *about, const char *format,
+               va_list arguments);
+
+// Appends to a string, cutting off what does not fit.
+PRINTF_LIKE(3) void append(char *text, size_t capacity, const char *format, ...);

@@ -1,0 +1,294 @@
+// What no single key can settle: checks across keys, and defaults that depend on other keys.
+// Each check runs if the keys it needs are sound, so that one reading finds every mistake.
+#include "deck/reader.h"
+
+#include <string.h>
+
+#define SOUND(...) all_sound(reader, (const void *const[]){__VA_ARGS__, NULL})
+
+enum { DEFAULT_LAYER_CELLS = 32, DEFAULT_X_BINS = 2048, DEFAULT_STATS_STEPS = 100 };
+
+static const char axis_names[] = "xyz";
+
+static bool all_sound(Reader *reader, const void *const *members) {
+  for (; *members; members++)
+    if (setting_of(reader, *members)->bad) return false;
+  return true;
+}
+
+static bool given(Reader *reader, const void *member) {
+  return setting_given(setting_of(reader, member));
+}
+
+PRINTF_LIKE(3) static void refuse(Reader *reader, const void *member, const char *format, ...) {
+  Setting *setting = setting_of(reader, member);
+  setting->bad = true;
+  va_list arguments;
+  va_start(arguments, format);
+  tell_list(reader, SEVERITY_ERROR, setting, format, arguments);
+  va_end(arguments);
+}
+
+// The grid.
+
+static void check_axis_count(Reader *reader, const void *member, bool spare_allowed) {
+  const Value *list = setting_of(reader, member)->value;
+  const int dim = reader->deck->dim;
+  if (dim == 0 || !SOUND(member) || !list || list->kind != VALUE_LIST) return;
+  if (list->count < dim || (list->count > dim && !spare_allowed))
+    refuse(reader, member, "grid.resolution makes the run %dD, so give %d %s here, not %d", dim,
+           dim, dim == 1 ? "entry" : "entries", list->count);
+}
+
+static void resolve_axes(Reader *reader, Deck *deck) {
+  check_axis_count(reader, deck->extent, false);
+  check_axis_count(reader, deck->field_boundary, false);
+  check_axis_count(reader, deck->particle_boundary, false);
+  check_axis_count(reader, deck->match_ds, true);
+  check_axis_count(reader, deck->decomposition, true);
+  check_axis_count(reader, deck->fields.downsampling, true);
+  for (int axis = deck->dim; axis < 3; axis++)
+    deck->resolution[axis] = deck->decomposition[axis] = 1;
+}
+
+static double cell_size(const Deck *deck, int axis) {
+  return (deck->extent[axis][1] - deck->extent[axis][0]) / (double)deck->resolution[axis];
+}
+
+static void resolve_cells(Reader *reader, Deck *deck) {
+  if (!SOUND(deck->resolution, deck->extent)) return;
+  deck->dx = cell_size(deck, 0);
+  if (!isnormal(deck->dx)) {
+    refuse(reader, deck->extent, "gives cells of size %g; choose units nearer 1", deck->dx);
+    return;
+  }
+  // The tolerance admits extents typed with six digits.
+  for (int axis = 1; axis < deck->dim; axis++)
+    if (fabs(cell_size(deck, axis) / deck->dx - 1) > 1e-5)
+      refuse(
+          reader, deck->extent,
+          "cells must be square, but dx = %.7g and d%c = %.7g; make the %c extent %.10g long, or "
+          "change grid.resolution",
+          deck->dx, axis_names[axis], cell_size(deck, axis), axis_names[axis],
+          deck->dx * (double)deck->resolution[axis]);
+}
+
+static void check_periodicity(Reader *reader, const Deck *deck) {
+  if (!SOUND(deck->field_boundary, deck->particle_boundary)) return;
+  for (int axis = 0; axis < deck->dim; axis++) {
+    const bool fields = deck->field_boundary[axis][0] == FIELD_PERIODIC;
+    if (fields != (deck->particle_boundary[axis][0] == PARTICLE_PERIODIC))
+      refuse(reader, deck->particle_boundary,
+             "%c is periodic for the %s only; make it so for both fields and particles, or neither",
+             axis_names[axis], fields ? "fields" : "particles");
+  }
+}
+
+static void resolve_layers(Reader *reader, Deck *deck) {
+  if (!SOUND(deck->resolution, deck->extent, deck->field_boundary, deck->match_ds)) return;
+  for (int axis = 0; axis < 3; axis++) {
+    const double length = (double)deck->resolution[axis];
+    double cells[2];
+    for (int side = 0; side < 2; side++) {
+      double *ds = &deck->match_ds[axis][side];
+      if (*ds == 0) *ds = deck->dx * fmin(DEFAULT_LAYER_CELLS, fmax(1, floor(length / 4)));
+      if (deck->field_boundary[axis][side] != FIELD_MATCH) *ds = 0;
+      // A thickness of n cells must not become n + 1 through rounding.
+      cells[side] = *ds > 0 ? fmax(1, ceil(*ds / deck->dx * (1 - 1e-12))) : 0;
+      deck->match_cells[axis][side] = (int64_t)fmin(cells[side], length);
+    }
+    if (cells[0] + cells[1] >= length)
+      refuse(reader, deck->match_ds,
+             "the matching layers take %.10g of the %.10g cells along %c; make them thinner or the "
+             "box longer",
+             cells[0] + cells[1], length, axis_names[axis]);
+  }
+}
+
+// Whether this axis and the later ones can share out exactly `ranks` ranks.
+static bool can_decompose(const Deck *deck, int axis, int64_t ranks) {
+  if (axis == 3) return ranks == 1;
+  const int64_t wanted = deck->decomposition[axis];
+  for (int64_t low = 1; low * low <= ranks; low++) {
+    if (ranks % low != 0) continue;
+    const int64_t factor[2] = {low, ranks / low};
+    for (int i = 0; i < 2; i++)
+      if ((wanted == -1 || wanted == factor[i]) && factor[i] <= deck->resolution[axis] &&
+          can_decompose(deck, axis + 1, factor[1 - i]))
+        return true;
+  }
+  return false;
+}
+
+static void check_decomposition(Reader *reader, const Deck *deck) {
+  const int ranks = reader->source->ranks;
+  if (SOUND(deck->resolution, deck->decomposition) && !can_decompose(deck, 0, ranks))
+    refuse(reader, deck->decomposition,
+           "no split of this grid fits: the ranks along the axes must multiply to %d, with at most "
+           "one to a cell; use -1 for automatic, or change the number of ranks",
+           ranks);
+}
+
+// The plasma.
+
+static void resolve_species(Reader *reader, Deck *deck) {
+  SpeciesDeck *species = deck->species;
+  for (int s = 0; s < deck->species_count; s++)
+    if (!*species[s].label) append(species[s].label, MAX_NAME, "s%d", s + 1);
+  if (SOUND(&species[0].charge, &species[1].charge) &&
+      (species[0].charge == 0 || species[0].charge != -species[1].charge))
+    refuse(reader, &species[1].charge,
+           "the species are equally dense, so their charges must be opposite and not 0, such as -1 "
+           "and 1; they are %g and %g",
+           species[0].charge, species[1].charge);
+}
+
+static void check_injector(Reader *reader, const Deck *deck) {
+  if (!deck->problem || !deck->problem->injector) return;
+  if (!given(reader, &deck->drift_ux))
+    refuse(reader, &deck->drift_ux, "missing; add the flow's four-velocity towards the wall");
+  if (!given(reader, &deck->temperature))
+    refuse(reader, &deck->temperature, "missing; add kT / (m0 c^2) of species 1");
+  if (SOUND(&deck->drift_ux) && deck->drift_ux < 0)
+    refuse(reader, &deck->drift_ux, "counts towards the wall, so it cannot be negative; use %g",
+           -deck->drift_ux);
+  if (SOUND(deck->field_boundary) && deck->field_boundary[0][1] != FIELD_MATCH)
+    refuse(reader, deck->field_boundary,
+           "\"%s\" injects plasma from the right, so x must be [\"CONDUCTOR\", \"MATCH\"] or "
+           "[\"MATCH\"]; for a periodic box set simulation.pgen = \"uniform\"",
+           deck->pgen);
+}
+
+// The time step.
+
+static void resolve_steps(Reader *reader, Deck *deck) {
+  if (!SOUND(deck->resolution, deck->extent, &deck->cfl)) return;
+  deck->dt = deck->cfl * deck->dx / sqrt(deck->dim);
+  if (!SOUND(&deck->runtime)) return;
+  // A run time of n steps must not become n - 1 through rounding.
+  const double steps = floor(deck->runtime / deck->dt * (1 + 1e-15));
+  if (steps <= 1e12)
+    deck->steps = (int64_t)steps;
+  else
+    refuse(reader, &deck->runtime, "makes %.3g steps of dt = %.3g; the limit is 1e12", steps,
+           deck->dt);
+}
+
+// The leapfrog follows an oscillation only while omega dt < 2.
+static bool check_frequency(Reader *reader, double omega, const char *name, const double *scale) {
+  const Deck *deck = reader->deck;
+  const double phase = omega * deck->dt;
+  if (phase < 2) return true;
+  tell(
+      reader, SEVERITY_ERROR, setting_of(reader, scale),
+      "the time step %.4g is unstable: the %s frequency times dt is %.3g, and must be below 2; use "
+      "finer cells, or algorithms.timestep.CFL below %.3g",
+      deck->dt, name, phase, 2 * deck->cfl / phase);
+  return false;
+}
+
+// At the grid scale the plasma's response adds to the curl's, unless a filter removes it.
+// Linear shapes leave at most a third of that response there.
+static void check_light_waves(Reader *reader, const Deck *deck, double plasma_frequency) {
+  const double response = pow(plasma_frequency * deck->dt / 2, 2) / 3;
+  const double limit = deck->cfl / sqrt(deck->cfl * deck->cfl + response);
+  if (deck->filter_passes == 0 && deck->cfl > limit)
+    tell(reader, SEVERITY_WARNING, setting_of(reader, &deck->cfl),
+         "in this plasma the shortest light waves may grow at a CFL above %.4f; lower it, or set "
+         "algorithms.current_filters",
+         limit);
+}
+
+static void check_stability(Reader *reader, const Deck *deck) {
+  if (deck->dt == 0 || !SOUND(&deck->ppc0, &deck->drift_ux) || deck->ppc0 == 0) return;
+  const double gamma = hypot(1, deck->drift_ux);
+  double plasma_squared = 0, gyro = 0; // in the wall frame, with d0 = r0 = Bmag = 1
+  for (int s = 0; s < deck->species_count; s++) {
+    const SpeciesDeck *species = &deck->species[s];
+    if (!SOUND(&species->mass, &species->charge, &species->pusher)) continue;
+    if (species->pusher == PUSHER_NONE) continue;
+    const double response = fabs(species->charge) / (gamma * species->mass);
+    plasma_squared += response * fabs(species->charge) / deck->species_count;
+    gyro = fmax(gyro, response);
+  }
+  if (SOUND(&deck->skindepth0) && deck->deposit && deck->fieldsolver) {
+    const double plasma = sqrt(plasma_squared) / deck->skindepth0;
+    if (check_frequency(reader, plasma, "plasma", &deck->skindepth0))
+      check_light_waves(reader, deck, plasma);
+  }
+  if (SOUND(&deck->larmor0, &deck->Bmag))
+    check_frequency(reader, gyro * fabs(deck->Bmag) / deck->larmor0, "gyro", &deck->larmor0);
+}
+
+// Output.
+
+// Leaves at most one of the two parts set. Time wins, unless only the steps come from --set.
+static void resolve_interval(Reader *reader, Interval *interval, Interval otherwise) {
+  const Setting *steps = setting_of(reader, &interval->steps);
+  const Setting *time = setting_of(reader, &interval->time);
+  if (interval->time <= 0 || (interval->steps > 0 && steps->override && !time->override))
+    interval->time = 0;
+  if (interval->time > 0 && interval->steps > 0) {
+    tell(reader, SEVERITY_NOTICE, steps, "ignored, since %s is given too", time->path);
+    interval->steps = 0;
+  }
+  if (interval->time == 0 && interval->steps == 0) *interval = otherwise;
+}
+
+static void resolve_series(Reader *reader, bool *enable, Interval *interval, double dumps) {
+  const Deck *deck = reader->deck;
+  const Interval common = deck->output.interval, spread = {0, deck->runtime / dumps};
+  resolve_interval(reader, interval, common.steps > 0 || common.time > 0 ? common : spread);
+  *enable &= deck->output.format != FORMAT_DISABLED;
+}
+
+static void resolve_schedules(Reader *reader, Deck *deck) {
+  const Interval never = {0, 0};
+  if (deck->output.format == FORMAT_BPFILE) {
+    tell(reader, SEVERITY_NOTICE, setting_of(reader, &deck->output.format),
+         "writing HDF5 (openPMD) in place of BPFile");
+    deck->output.format = FORMAT_HDF5;
+  }
+  resolve_interval(reader, &deck->output.interval, never);
+  resolve_series(reader, &deck->fields.enable, &deck->fields.interval, 100);
+  resolve_series(reader, &deck->phase_space.enable, &deck->phase_space.interval, 100);
+  resolve_series(reader, &deck->spectra.enable, &deck->spectra.interval, 100);
+  resolve_series(reader, &deck->particles.enable, &deck->particles.interval, 10);
+  resolve_interval(reader, &deck->stats.interval, (Interval){DEFAULT_STATS_STEPS, 0});
+  if (!deck->stats.enable) deck->stats.interval = never;
+  resolve_interval(reader, &deck->checkpoint.interval, never);
+}
+
+static void resolve_output(Reader *reader, Deck *deck) {
+  deck->fields.enable &= deck->fields.quantities.count > 0;
+  for (int axis = 0; axis < 3; axis++) {
+    int64_t *factor = &deck->fields.downsampling[axis];
+    if (axis >= deck->dim || *factor > deck->resolution[axis]) *factor = deck->resolution[axis];
+  }
+  if (!given(reader, &deck->phase_space.x_bins))
+    deck->phase_space.x_bins = (int64_t)fmin((double)deck->resolution[0], DEFAULT_X_BINS);
+  if (!*deck->checkpoint.read_path)
+    memcpy(deck->checkpoint.read_path, deck->checkpoint.write_path, MAX_PATH);
+
+  const double *e_min = &deck->spectra.e_min, *e_max = &deck->spectra.e_max;
+  if (SOUND(e_min, e_max) && *e_min >= *e_max)
+    refuse(reader, given(reader, e_max) ? e_max : e_min, "e_min = %g must be below e_max = %g",
+           *e_min, *e_max);
+  if (SOUND(e_min) && *e_min == 0 && deck->spectra.log_bins)
+    refuse(reader, e_min, "logarithmic bins cannot start at 0; raise it, or set log_bins = false");
+}
+
+void resolve_deck(Reader *reader) {
+  Deck *deck = reader->deck;
+  resolve_axes(reader, deck);
+  resolve_cells(reader, deck);
+  check_periodicity(reader, deck);
+  resolve_layers(reader, deck);
+  check_decomposition(reader, deck);
+  resolve_species(reader, deck);
+  check_injector(reader, deck);
+  resolve_steps(reader, deck);
+  check_stability(reader, deck);
+  resolve_schedules(reader, deck);
+  resolve_output(reader, deck);
+}

@@ -1,0 +1,167 @@
+#include "run/options.h"
+
+#include "base/ranks.h"
+#include "base/report.h"
+#include "deck/deck.h"
+#include "run/version.h"
+
+#include <getopt.h>
+#include <limits.h>
+#include <stdlib.h>
+
+enum { MAX_OVERRIDES = 512 };
+
+static const char help[] =
+    "Usage: foreshock DECK [options]\n"
+    "\n"
+    "Runs the particle-in-cell simulation that DECK describes, alone or under mpirun or srun.\n"
+    "\n"
+    "  --set KEY=VALUE  override a key of the deck; may be repeated. For example:\n"
+    "                     --set setup.Btheta=45 --set 'grid.resolution=[512,16]'\n"
+    "                     --set particles.species.2.mass=400\n"
+    "  --output DIR     the run's folder (default: ./<simulation.name>)\n"
+    "  --steps N        end the run when the step counter reaches N\n"
+    "  --restart        continue from the newest whole checkpoint in the run's folder\n"
+    "  --overwrite      replace the files of an earlier run in that folder\n"
+    "  --dry-run        check the deck and print the physics and the forecast; write nothing\n"
+    "  --ranks N        with --dry-run: forecast for N ranks\n"
+    "  --doctor         check this machine's MPI and GPU set-up; needs no deck\n"
+    "  --keys           list every key of a deck\n"
+    "  --version        print the version and how the program was built\n"
+    "  --help           print this text\n"
+    "\n"
+    "Entity's -input DECK works too, and -continue, -resume and -checkpoint mean --restart.\n"
+    "\n"
+    "Exit status: 0 finished; 1 failed; 2 bad deck or command line; 3 stopped early at a\n"
+    "checkpoint, to be continued with --restart.";
+
+enum {
+  OPTION_DECK = 1, // what getopt returns for an argument that is no option
+  OPTION_SET,
+  OPTION_OUTPUT,
+  OPTION_STEPS,
+  OPTION_RESTART,
+  OPTION_OVERWRITE,
+  OPTION_DRY_RUN,
+  OPTION_RANKS,
+  OPTION_PGEN,
+  OPTION_DOCTOR,
+  OPTION_DOCTOR_PROBE,
+  OPTION_KEYS,
+  OPTION_VERSION,
+  OPTION_HELP,
+};
+
+static const struct option known_options[] = {
+    {"input", required_argument, NULL, OPTION_DECK},
+    {"set", required_argument, NULL, OPTION_SET},
+    {"output", required_argument, NULL, OPTION_OUTPUT},
+    {"steps", required_argument, NULL, OPTION_STEPS},
+    {"restart", no_argument, NULL, OPTION_RESTART},
+    {"continue", no_argument, NULL, OPTION_RESTART},
+    {"resume", no_argument, NULL, OPTION_RESTART},
+    {"checkpoint", no_argument, NULL, OPTION_RESTART},
+    {"overwrite", no_argument, NULL, OPTION_OVERWRITE},
+    {"dry-run", no_argument, NULL, OPTION_DRY_RUN},
+    {"ranks", required_argument, NULL, OPTION_RANKS},
+    {"pgen", required_argument, NULL, OPTION_PGEN},
+    {"doctor", no_argument, NULL, OPTION_DOCTOR},
+    {"doctor-probe", required_argument, NULL, OPTION_DOCTOR_PROBE},
+    {"keys", no_argument, NULL, OPTION_KEYS},
+    {"version", no_argument, NULL, OPTION_VERSION},
+    {"help", no_argument, NULL, OPTION_HELP},
+    {0},
+};
+
+#define REFUSE(...) fail_together(STATUS_BAD_INPUT, __VA_ARGS__)
+
+// As in a deck, 1e6 is a whole number.
+static int64_t parse_count(const char *option, const char *text, double min, double max) {
+  char *end;
+  const double count = strtod(text, &end);
+  if (end == text || *end || count != floor(count) || count < min || count > max)
+    REFUSE("%s needs a whole number from %.0f to %.0f, not \"%s\"", option, min, max, text);
+  return (int64_t)count;
+}
+
+static void take_deck(Options *options, const char *path) {
+  if (options->deck)
+    REFUSE("two decks are given, %s and %s; to change a key, use --set KEY=VALUE", options->deck,
+           path);
+  options->deck = path;
+}
+
+static void take_override(Options *options, const char *override) {
+  static const char *overrides[MAX_OVERRIDES];
+  if (options->override_count == MAX_OVERRIDES)
+    REFUSE("--set may be given at most %d times; put the keys in the deck", MAX_OVERRIDES);
+  overrides[options->override_count++] = override;
+  options->overrides = overrides;
+}
+
+// `word` is the argument that getopt found the option in.
+static void take_option(Options *options, int option, const char *word) {
+  switch (option) {
+  case OPTION_DECK:
+    take_deck(options, optarg);
+    break;
+  case OPTION_SET:
+    take_override(options, optarg);
+    break;
+  case OPTION_OUTPUT:
+    options->output = optarg;
+    break;
+  case OPTION_STEPS:
+    options->steps = parse_count("--steps", optarg, 0, 1e15);
+    break;
+  case OPTION_RANKS:
+    options->ranks = (int)parse_count("--ranks", optarg, 1, INT_MAX);
+    break;
+  case OPTION_RESTART:
+    options->restart = true;
+    break;
+  case OPTION_OVERWRITE:
+    options->overwrite = true;
+    break;
+  case OPTION_DRY_RUN:
+    options->dry_run = true;
+    break;
+  case OPTION_DOCTOR:
+    options->doctor = true;
+    break;
+  case OPTION_DOCTOR_PROBE:
+    options->doctor_probe = optarg;
+    break;
+  case OPTION_KEYS:
+    if (this_rank() == 0) deck_write_reference(stdout);
+    finish(STATUS_FINISHED);
+  case OPTION_VERSION:
+  case OPTION_HELP:
+    say("%s", option == OPTION_HELP ? help : version_text());
+    finish(STATUS_FINISHED);
+  case OPTION_PGEN:
+    REFUSE("--pgen is not available in this version; choose a generator with simulation.pgen");
+  case ':':
+    REFUSE("%s needs a value; see foreshock --help", word);
+  default:
+    REFUSE("unknown option %s; see foreshock --help", word);
+  }
+}
+
+Options options_parse(int argc, char **argv) {
+  Options options = {.steps = -1};
+  // "-" keeps the arguments in their order, and ":" leaves the messages to us.
+  for (int option; (option = getopt_long_only(argc, argv, "-:", known_options, NULL)) != -1;)
+    take_option(&options, option, argv[optind - 1]);
+  for (int i = optind; i < argc; i++) take_deck(&options, argv[i]); // after "--"
+
+  if (!options.deck && !options.doctor && !options.doctor_probe)
+    REFUSE("no deck is given; run foreshock DECK, or see foreshock --help");
+  if (options.restart && options.overwrite)
+    REFUSE("--restart continues a run and --overwrite replaces it; give only one of them");
+  if (options.ranks && !options.dry_run)
+    REFUSE("--ranks goes with --dry-run; to run on %d ranks, use mpirun -n %d or srun -n %d",
+           options.ranks, options.ranks, options.ranks);
+  if (options.output && !*options.output) REFUSE("--output needs a folder's name, not \"\"");
+  return options;
+}

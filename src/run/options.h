@@ -1,0 +1,19 @@
+// The command line.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+  const char *deck;             // NULL only with `doctor` or `doctor_probe`
+  const char *output;           // NULL for the default
+  const char *const *overrides; // "KEY=VALUE", in the order given
+  int override_count;
+  int64_t steps; // -1 for no limit
+  int ranks;     // to forecast for; 0 for the job's own
+  bool restart, overwrite, dry_run, doctor;
+  const char *doctor_probe; // the one check that --doctor has started this process for, or NULL
+} Options;
+
+// Collective. Ends the program after --help, --keys or --version, or a mistake.
+Options options_parse(int argc, char **argv);

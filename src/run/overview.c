@@ -1,0 +1,138 @@
+#include "run/overview.h"
+
+#include "base/report.h"
+#include "run/jump.h"
+
+#include <inttypes.h>
+
+// Linear shapes heat a plasma through aliasing until its Debye length is about this many cells.
+static const double least_debye_cells = 0.3;
+
+// The lighter species plays the electrons, and the heavier one the ions.
+static int light_species(const Deck *deck) { return deck->species[1].mass < deck->species[0].mass; }
+static int heavy_species(const Deck *deck) { return 1 - light_species(deck); }
+
+// sqrt(energy / (n q^2)) for one species upstream: its skin depth for m c^2, its Debye length for
+// kT.
+static double screening_length(const Deck *deck, int species, double energy) {
+  return deck->skindepth0 * sqrt(energy * deck->species_count) /
+         fabs(deck->species[species].charge);
+}
+
+static double skin_depth(const Deck *deck, int species) {
+  return screening_length(deck, species, deck->species[species].mass);
+}
+
+static double debye_length(const Deck *deck) {
+  const int light = light_species(deck);
+  return screening_length(deck, light, deck_setup(deck).temperature[light]);
+}
+
+static void print_grid(const Deck *deck) {
+  char cells[64];
+  for (int axis = 0, length = 0; axis < deck->dim; axis++)
+    length += snprintf(cells + length, sizeof cells - (size_t)length, "%s%" PRId64,
+                       axis ? " x " : "", deck->resolution[axis]);
+  say("Run         %s (%s, %dD)", deck->name, deck->pgen, deck->dim);
+  say("Grid        %s cells, dx = %.5g, %g particles per cell", cells, deck->dx, deck->ppc0);
+  say("Time        %" PRId64 " steps of dt = %.5g (CFL %g), to t = %g", deck->steps, deck->dt,
+      deck->cfl, deck->runtime);
+}
+
+static void print_plasma(const Deck *deck) {
+  const Setup setup = deck_setup(deck);
+  const int light = light_species(deck), heavy = heavy_species(deck);
+  for (int s = 0; s < deck->species_count; s++)
+    say("Species %d   %s: mass %g, charge %g, temperature T_%d = %.4g m0 c^2 (%.4g of its own m "
+        "c^2)",
+        s + 1, deck->species[s].label, setup.mass[s], setup.charge[s], s + 1, setup.temperature[s],
+        setup.temperature[s] / setup.mass[s]);
+  const double gamma = hypot(1, deck->drift_ux);
+  say("Plasma      mass ratio %.6g, flowing at %.4g c (gamma = %.4g) along -x",
+      setup.mass[heavy] / setup.mass[light], deck->drift_ux / gamma, gamma);
+  say("Resolution  %.3g cells per skin depth and %.3g per Debye length of %s; %.3g per skin depth "
+      "of %s",
+      skin_depth(deck, light) / deck->dx, debye_length(deck) / deck->dx, deck->species[light].label,
+      skin_depth(deck, heavy) / deck->dx, deck->species[heavy].label);
+}
+
+static void print_field(const Deck *deck) {
+  const Setup setup = deck_setup(deck);
+  const int heavy = heavy_species(deck);
+  const double gamma = hypot(1, deck->drift_ux);
+  const double plasma_times = deck->runtime / (skin_depth(deck, heavy) * sqrt(gamma));
+  if (deck->Bmag == 0) {
+    say("Field       none: sigma = 0");
+    say("Duration    %.4g ion plasma times (1/omega_p)", plasma_times);
+    return;
+  }
+  const double field_squared = pow(deck->Bmag * deck->skindepth0 / deck->larmor0, 2);
+  const double gyrofrequency =
+      fabs(setup.charge[heavy] * deck->Bmag) / (gamma * setup.mass[heavy] * deck->larmor0);
+  say("Field       %g B0 at %g degrees to x: plasma beta = %.4g, sigma = %.4g", deck->Bmag,
+      deck->Btheta, (setup.temperature[0] + setup.temperature[1]) / field_squared,
+      2 * field_squared / (gamma * (setup.mass[0] + setup.mass[1])));
+  say("Duration    %.4g ion gyro-times (1/Omega), %.4g ion plasma times (1/omega_p)",
+      deck->runtime * gyrofrequency, plasma_times);
+}
+
+static double four_speed(double speed) { return speed / sqrt(1 - speed * speed); }
+
+// Ratios of four-speeds, which keep their meaning in a relativistic flow.
+static void print_mach_numbers(const WaveSpeeds *waves, double flow, const char *frame) {
+  say("Mach        Alfven %.3g, sonic %.3g, fast %.3g in the %s frame",
+      flow / four_speed(waves->alfven), flow / four_speed(waves->sound),
+      flow / four_speed(waves->fast), frame);
+}
+
+static void print_shock(const Deck *deck, const Jump *jump) {
+  const WaveSpeeds waves = upstream_wave_speeds(deck);
+  say("Waves       Alfven %.4g c, sound %.4g c, fast %.4g c in the upstream frame", waves.alfven,
+      waves.sound, waves.fast);
+  print_mach_numbers(&waves, deck->drift_ux, "wall");
+  if (!jump->found) {
+    say("Shock       MHD predicts no single fast shock");
+    return;
+  }
+  print_mach_numbers(&waves, sinh(asinh(deck->drift_ux) + atanh(jump->speed)), "shock");
+  say("Shock       predicted speed %.4g c and compression %.3g in the wall frame, T_1 + T_2 = %.3g "
+      "(MHD, %dD gas)",
+      jump->speed, jump->compression, jump->temperature_sum, jump_degrees_of_freedom(deck));
+}
+
+static void warn_of_debye_length(const Deck *deck) {
+  const double length = debye_length(deck);
+  if (!deck->deposit || !deck->fieldsolver || length >= least_debye_cells * deck->dx) return;
+  warn("the Debye length %.3g is only %.3g cells (dx = %.3g), and below %g the grid heats the "
+       "plasma; use finer cells, a higher setup.temperature or more algorithms.current_filters",
+       length, length / deck->dx, deck->dx, least_debye_cells);
+}
+
+// The injector waits, then recedes, then stops at the matching layer.
+static void warn_of_injector(const Deck *deck, double shock_speed) {
+  const double last = (double)(deck->resolution[0] - deck->match_cells[0][1]) * deck->dx;
+  const double first = deck->filling_fraction * (double)deck->resolution[0] * deck->dx;
+  const double start = deck->injection_start, velocity = deck->injector_velocity;
+  const double caught = first < shock_speed * start ? first / shock_speed
+                        : velocity < shock_speed
+                            ? (first - velocity * start) / (shock_speed - velocity)
+                            : INFINITY;
+  const double time = fmin(caught, last / shock_speed);
+  if (time >= deck->runtime) return;
+  warn("at its predicted %.3g c the shock reaches the injector at t = %.4g (x = %.4g), before the "
+       "run ends at t = %g; %s",
+       shock_speed, time, deck->extent[0][0] + shock_speed * time, deck->runtime,
+       time < caught ? "lengthen the box or shorten the run"
+                     : "raise setup.injector_velocity or setup.filling_fraction");
+}
+
+void overview_print(const Deck *deck) {
+  print_grid(deck);
+  if (deck->ppc0 == 0) return;
+  const Jump jump = jump_predict(deck);
+  print_plasma(deck);
+  print_field(deck);
+  if (deck->problem->injector && deck->drift_ux > 0) print_shock(deck, &jump);
+  warn_of_debye_length(deck);
+  if (jump.found) warn_of_injector(deck, jump.speed);
+}
