@@ -1,0 +1,224 @@
+"""Whole figures. Each function in KINDS draws a view on an empty matplotlib figure."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import matplotlib.style
+import numpy as np
+import xarray as xr
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from foreshock.memory import MIB, MemoryRecord
+from foreshock.panels import (
+    MAX_PIXELS,
+    View,
+    draw_field_map,
+    draw_phase_space,
+    draw_profiles,
+    merge_x,
+    quantity_label,
+)
+from foreshock.run import Run
+from foreshock.series import SPACE, RunError, Series
+from foreshock.spectrum import Spectrum
+
+WIDTH = 7.0  # inches: the two columns of a journal's page
+MAX_STACK_ROWS = 512
+STYLE = {
+    # Okabe and Ito's colours, which colour-blind readers can tell apart.
+    "axes.prop_cycle": "cycler(color=['#0072B2', '#D55E00', '#009E73', '#CC79A7', '#E69F00'])",
+    "axes.titlesize": 9,
+    "figure.titlesize": 10,
+    "font.family": "STIXGeneral",
+    "font.size": 10,
+    "legend.frameon": False,
+    "lines.linewidth": 0.9,
+    "mathtext.fontset": "stix",
+    "pdf.fonttype": 42,
+    "xtick.direction": "in",
+    "xtick.top": True,
+    "ytick.direction": "in",
+    "ytick.right": True,
+}
+
+
+@contextmanager
+def new_figure() -> Iterator[Figure]:
+    """Draw and save within the context: matplotlib reads the style at both times."""
+    with matplotlib.style.context(STYLE):
+        yield Figure(layout="constrained")
+
+
+def save(figure: Figure, path: Path, dpi: int) -> None:
+    formats = figure.canvas.get_supported_filetypes()
+    if path.suffix[1:].lower() not in formats:
+        raise RunError(f"cannot write {path}: end its name in .png, .pdf or .svg")
+    figure.savefig(path, dpi=dpi)
+
+
+def _column(figure: Figure, view: View, heights: list[float]) -> list[Axes]:
+    """Panels of these heights, in inches, that share x."""
+    figure.set_size_inches(WIDTH, sum(heights) + 0.7)
+    grid = figure.subplots(len(heights), sharex=True, squeeze=False, height_ratios=heights)
+    panels = list(grid[:, 0])
+    panels[-1].set(xlim=view.x_range, xlabel=view.length_label("x"))
+    figure.align_ylabels(panels)
+    return panels
+
+
+def _title(figure: Figure, view: View, *shown: Series) -> None:
+    moments = {series.name.replace("_", " "): view.moment(series) for series in shown}
+    if len(set(moments.values())) > 1:
+        when = ", ".join(f"{name} at {moment}" for name, moment in moments.items())
+    else:
+        when = view.moment(shown[0])
+    figure.suptitle(f"{view.run.deck['simulation']['name']}:  {when}")
+
+
+def _profile_panels(run: Run) -> dict[str, dict[str, str]]:
+    """Axis label, then quantity and legend entry, for those of N, B and E that were saved."""
+    panels = {}
+    for moment in ("N", "Rho"):
+        names = [name for name in run.fields if re.fullmatch(rf"{moment}(_\d+)*", name)]
+        if names:
+            entries = {name: quantity_label(run, name).partition(", ")[2] for name in names}
+            panels[quantity_label(run, moment)] = {n: e or "all" for n, e in entries.items()}
+            break
+    for field in "BE":
+        if curves := {field + a: f"${field}_{a}$" for a in SPACE if field + a in run.fields}:
+            panels[f"${field} / B_0$"] = curves
+    return panels
+
+
+def overview(figure: Figure, view: View) -> None:
+    """Each species' x-ux phase space, heaviest first, over profiles of density and fields."""
+    run = view.run
+    profiles = _profile_panels(run)
+    species = sorted(run.species, key=lambda s: -s.mass) if len(run.phase_space) else []
+    if not species and not profiles:
+        saved = ", ".join(run.fields) or "nothing"
+        raise RunError(f"{run.folder} has no phase space, and no N, B or E; fields/ has {saved}")
+    panels = _column(figure, view, [1.7] * len(species) + [1.0] * len(profiles))
+    for axes, one in zip(panels, species, strict=False):
+        draw_phase_space(axes, view, one, "ux")
+    for axes, (label, curves) in zip(panels[len(species) :], profiles.items(), strict=True):
+        draw_profiles(axes, view, curves, label)
+    _title(figure, view, *(series for series in (run.phase_space, run.fields) if len(series)))
+
+
+def phase_space(figure: Figure, view: View) -> None:
+    """All three components for each species, or those that `quantity` names: ux, or x_ux_2."""
+    run = view.run
+    chosen = [
+        (species, f"u{axis}")
+        for species in sorted(run.species, key=lambda s: -s.mass)
+        for axis in SPACE
+        if view.quantity in (None, f"u{axis}", f"x_u{axis}_{species.number}")
+    ]
+    if not chosen:
+        saved = ", ".join(run.phase_space)
+        raise RunError(f"there is no phase space {view.quantity}; choose ux, uy, uz or {saved}")
+    panels = _column(figure, view, [max(1.3, 3.0 / len(chosen))] * len(chosen))
+    for axes, (species, component) in zip(panels, chosen, strict=True):
+        draw_phase_space(axes, view, species, component)
+    _title(figure, view, run.phase_space)
+
+
+def _field_name(view: View) -> str:
+    choices = [f"N_{view.run.ion.number}", "N", "Bz"]
+    saved = [name for name in choices if name in view.run.fields] + view.run.fields.keys()
+    return view.quantity or next(iter(saved), "N")
+
+
+def stack(figure: Figure, view: View) -> None:
+    """One quantity against x and time, averaged across x."""
+    fields, name = view.run.fields, _field_name(view)
+    last = view.index(fields)
+    indices = np.unique(np.linspace(0, last, MAX_STACK_ROWS).round().astype(int))
+    rows = [merge_x(view.crop(fields.profile(name, i)), MAX_PIXELS) for i in indices]
+    if len({row.size for row in rows}) > 1:
+        raise RunError(f"{name} changes shape within {fields.folder}; choose an earlier --step")
+    times = fields.times[indices] / view.time_unit
+    data = xr.DataArray([row.values for row in rows], {"t": times, "x": rows[0]["x"].values})
+    (axes,) = _column(figure, view, [3.8])
+    draw_field_map(axes, view, name, data.transpose("x", "t"))
+    axes.set(ylabel=view.time_label, ylim=times[[0, -1]] if last else None)
+    figure.suptitle(view.run.deck["simulation"]["name"])
+
+
+def field_slice(figure: Figure, view: View) -> None:
+    """One quantity over a plane, which in 3D passes through the middle of the box."""
+    fields, name = view.run.fields, _field_name(view)
+    data = view.crop(fields.at(name, view.index(fields)))
+    if not set(view.plane) <= set(data.dims):
+        raise RunError(f"a {data.ndim}D run has no {view.plane} plane; try --kind stack")
+    data = data.isel({d: n // 2 for d, n in data.sizes.items() if str(d) not in view.plane})
+    data = data.isel({d: slice(None, None, -(-n // MAX_PIXELS)) for d, n in data.sizes.items()})
+
+    # True to scale, unless that would leave a sliver.
+    across, up = (float(np.ptp(data[axis].values)) for axis in view.plane)
+    height = 0.8 * WIDTH * up / across if across else 0.0
+    figure.set_size_inches(WIDTH, float(np.clip(height, 1.2, 5.0)) + 0.9)
+    axes = figure.subplots()
+    draw_field_map(axes, view, name, data.load())
+    axes.set(xlabel=view.length_label(view.plane[0]), ylabel=view.length_label(view.plane[1]))
+    axes.set_aspect("equal" if height > 0.8 else "auto")
+    _title(figure, view, fields)
+
+
+def spectra(figure: Figure, view: View) -> None:
+    """Each species' energy spectrum over the whole box, with a power law where it has a tail."""
+    series = view.run.spectra
+    figure.set_size_inches(0.7 * WIDTH, 3.7)
+    axes = figure.subplots()
+    axes.set(xscale="log", yscale="log", xlabel=r"$\gamma - 1$")
+    axes.set_ylabel(r"$(\gamma - 1)\, dN / d\gamma$  [simulation particles]")
+    for species in view.run.species:
+        spectrum = Spectrum.from_mesh(series.at(f"spectrum_{species.number}", view.index(series)))
+        per_decade = np.where(spectrum.counts > 0, spectrum.energy * spectrum.density, np.nan)
+        (line,) = axes.step(spectrum.energy, per_decade, where="mid", label=species.label)
+        if law := spectrum.fit(view.fit):
+            label = rf"$dN/d\gamma \propto (\gamma - 1)^{{{law.slope:.2f}}}$"
+            raised = 2 * law.amplitude * law.span ** (law.slope + 1)  # clear of the data
+            axes.plot(law.span, raised, "--", color=line.get_color(), label=label)
+    axes.legend(loc="lower left")
+    _title(figure, view, series)
+
+
+def memory(figure: Figure, record: MemoryRecord) -> None:
+    """Host and device memory of the largest rank, against the step."""
+    history = record.history
+    columns = {"rss_bytes": "host"}
+    if history["device_bytes"].any():
+        columns["device_bytes"] = "device"
+    figure.set_size_inches(WIDTH, 1.0 + 1.8 * len(columns))
+    panels = figure.subplots(len(columns), sharex=True, squeeze=False)[:, 0]
+    for axes, (column, place) in zip(panels, columns.items(), strict=True):
+        size = history[column].values / MIB
+        axes.plot(history["step"], size)
+        axes.axvspan(history["step"][0], record.baseline_step, color="0.9", label="not judged")
+        axes.set(ylabel=f"{place} memory [MiB]", ylim=(size.min() - 2, size.max() + 2))
+        axes.ticklabel_format(axis="y", useOffset=False)
+        axes.margins(x=0)
+    panels[0].legend(loc="lower right")
+    panels[-1].set_xlabel("step")
+    figure.suptitle(record.verdict)
+
+
+@dataclass(frozen=True)
+class Kind:
+    draw: Callable[[Figure, View], None]
+    frames: Callable[[Run], Series]  # whose dumps are the frames of its movie
+
+
+KINDS = {
+    "overview": Kind(overview, lambda run: run.phase_space or run.fields),
+    "phase-space": Kind(phase_space, lambda run: run.phase_space),
+    "stack": Kind(stack, lambda run: run.fields),
+    "spectra": Kind(spectra, lambda run: run.spectra),
+    "slice": Kind(field_slice, lambda run: run.fields),
+}

@@ -1,0 +1,151 @@
+"""A run's folder: its deck, summary, history and output series."""
+
+import json
+import math
+import sys
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import xarray as xr
+
+from foreshock.series import SPACE, Array, MeshSeries, ParticleSeries, RunError, Series
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
+
+Labelled = TypeVar("Labelled", xr.DataArray, xr.Dataset)
+
+
+@dataclass(frozen=True)
+class Species:
+    """Scales are in the deck's units, from upstream wall-frame values and the rest mass."""
+
+    number: int  # from 1
+    label: str
+    mass: float
+    skin_depth: float  # also the inverse plasma frequency, since c = 1
+    gyro_time: float  # the inverse gyrofrequency; infinite without a field
+
+
+class Run:
+    """Reads nothing but the deck and the names of the dumps until it is asked."""
+
+    def __init__(self, folder: str | PathLike[str]) -> None:
+        self.folder = Path(folder)
+        self.deck = _read_deck(self.folder)
+        self.fields = MeshSeries(self.folder, "fields")
+        self.phase_space = MeshSeries(self.folder, "phase_space")
+        self.spectra = MeshSeries(self.folder, "spectra")
+        self.particles = ParticleSeries(self.folder, "particles")
+
+    def __repr__(self) -> str:
+        return f"<run in {self.folder}: {', '.join(map(repr, self.series))}>"
+
+    @property
+    def series(self) -> list[Series]:
+        return [self.fields, self.phase_space, self.spectra, self.particles]
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        """summary.json; empty until the run first stops."""
+        path = self.folder / "summary.json"
+        try:
+            return dict(json.loads(path.read_text())) if path.exists() else {}
+        except ValueError as error:
+            raise RunError(f"{path} is damaged: {error}") from error
+
+    @cached_property
+    def history(self) -> xr.Dataset:
+        """The columns of history.csv, along `t`."""
+        path = self.folder / "history.csv"
+        # What follows the last newline is a row that is still being written.
+        lines = path.read_text().split("\n")[:-1] if path.exists() else []
+        if len(lines) < 2:
+            raise RunError(f"{path} has no rows yet")
+        try:
+            table = np.loadtxt(lines[1:], delimiter=",", ndmin=2)
+            columns = dict(zip(lines[0].split(","), table.T, strict=True))
+        except ValueError as error:
+            raise RunError(f"{path} is damaged: {error}") from error
+        coords = {"t": columns.pop("time"), "step": ("t", columns.pop("step").astype(np.int64))}
+        return xr.Dataset({name: ("t", values) for name, values in columns.items()}, coords)
+
+    @cached_property
+    def upstream_b(self) -> Array:
+        """The deck's magnetic field, in B0."""
+        setup = self.deck["setup"]
+        theta, phi = np.radians([setup["Btheta"], setup["Bphi"]])
+        direction = [np.cos(theta), np.sin(theta) * np.sin(phi), np.sin(theta) * np.cos(phi)]
+        return np.asarray(setup["Bmag"] * np.array(direction))
+
+    @cached_property
+    def species(self) -> list[Species]:
+        entries, scales = self.deck["particles"]["species"], self.deck["scales"]
+        density = 1 / len(entries)
+        field = float(np.linalg.norm(self.upstream_b))
+        result = []
+        for number, entry in enumerate(entries, start=1):
+            mass, charge = entry["mass"], abs(entry["charge"])
+            skin_depth = _ratio(scales["skindepth0"] * math.sqrt(mass / density), charge)
+            gyro_time = _ratio(scales["larmor0"] * mass, charge * field)
+            result.append(Species(number, entry["label"], mass, skin_depth, gyro_time))
+        return result
+
+    @property
+    def ion(self) -> Species:
+        """The heaviest charged species; the later one in a pair plasma."""
+        return max(self.species, key=lambda s: (math.isfinite(s.skin_depth), s.mass, s.number))
+
+    @property
+    def magnetized(self) -> bool:
+        return math.isfinite(self.ion.gyro_time)
+
+    @property
+    def ion_time(self) -> float:
+        """The inverse ion gyrofrequency or, without a field, the inverse ion plasma frequency."""
+        return self.ion.gyro_time if self.magnetized else self.ion.skin_depth
+
+    def in_ion_units(self, data: Labelled) -> Labelled:
+        """`data` with its places in ion skin depths and its times in `ion_time`.
+
+        Meshes stay on disk; the places of particles are loaded.
+        """
+        scales = {"t": (self.ion_time, "1/Omega_i" if self.magnetized else "1/omega_pi")}
+        for axis in SPACE:
+            scales[axis] = scales[f"{axis}_node"] = (self.ion.skin_depth, "d_i")
+        data = data.copy(deep=False)
+        for name, (scale, units) in scales.items():
+            if name in (data.variables if isinstance(data, xr.Dataset) else data.coords):
+                old = data[name]
+                if old.attrs.get("units") != units:
+                    data[name] = (old.dims, old.values / scale, {"units": units})
+        return data
+
+
+def _ratio(numerator: float, denominator: float) -> float:
+    return numerator / denominator if denominator else math.inf
+
+
+def _read_deck(folder: Path) -> dict[str, Any]:
+    path = folder / "deck.txt"
+    if not path.is_file():
+        nearest = next(p for p in (folder, *folder.parents) if p.is_dir())
+        runs = sorted(str(deck.parent) for deck in nearest.glob("*/deck.txt"))
+        if (nearest / "deck.txt").is_file():
+            runs.insert(0, str(nearest))
+        problem = "is not a run's folder (no deck.txt)" if folder.exists() else "does not exist"
+        hint = f"runs nearby: {', '.join(runs[:8])}" if runs else f"{nearest} holds no runs"
+        raise RunError(f"{folder} {problem}; {hint}")
+    try:
+        deck = tomllib.loads(path.read_text())
+    except ValueError as error:
+        raise RunError(f"{path} is damaged: {error}") from error
+    if missing := {"simulation", "grid", "scales", "particles", "setup"} - deck.keys():
+        raise RunError(f"{path} is incomplete: it lacks [{min(missing)}]")
+    return deck

@@ -1,0 +1,241 @@
+"""A folder of openPMD files as labelled arrays, which read from disk only what is asked of them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+import xarray as xr
+from numpy.typing import NDArray
+from xarray.backends import BackendArray
+from xarray.core import indexing
+
+Array = NDArray[Any]
+Key = tuple[int | slice, ...]
+
+SPACE = ("x", "y", "z")
+# Attributes of a histogram that change from dump to dump.
+TALLIES = ("underflow", "overflow", "density_per_count")
+# The most values that a reduction holds in memory at once.
+BLOCK_VALUES = 2**21
+
+
+class RunError(Exception):
+    """The run lacks what was asked for. The message is one line that says what it has."""
+
+
+@dataclass
+class _OnDisk(BackendArray):
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
+    read: Callable[[Key], Array]
+
+    def __getitem__(self, key: indexing.ExplicitIndexer) -> Any:
+        return indexing.explicit_indexing_adapter(
+            key, self.shape, indexing.IndexingSupport.BASIC, self.read
+        )
+
+    def labelled(self, dims: Sequence[str]) -> xr.Variable:
+        return xr.Variable(dims, indexing.LazilyIndexedArray(self))
+
+
+def blocks(length: int, values_per_row: int = 1) -> Iterator[slice]:
+    """Cuts an axis into pieces that are safe to load."""
+    rows = max(1, BLOCK_VALUES // values_per_row)
+    return (slice(start, start + rows) for start in range(0, length, rows))
+
+
+class Series:
+    """The finished dumps of one series. `index` arguments count dumps, as in a list."""
+
+    def __init__(self, run_folder: Path, name: str) -> None:
+        self.name = name
+        self.folder = run_folder / name
+        numbered = ((path.name.split(".")[1], path) for path in self.folder.glob(f"{name}.*.h5"))
+        dumps = sorted((int(step), path) for step, path in numbered if step.isdigit())
+        self.steps = np.array([step for step, _ in dumps], dtype=np.int64)
+        self.paths = [path for _, path in dumps]
+
+    def __len__(self) -> int:
+        return len(self.paths)
+
+    def __repr__(self) -> str:
+        return f"<{self.name}: {len(self)} dumps>"
+
+    @cached_property
+    def times(self) -> Array:
+        with self._dump(-1) as dump:
+            return self.steps * float(dump.attrs["dt"])
+
+    def nearest(self, step: float) -> int:
+        """The index of the dump closest to a step."""
+        self._require_dumps()
+        return int(np.abs(self.steps - step).argmin())
+
+    def _require_dumps(self) -> None:
+        if not self.paths:
+            run = self.folder.parent
+            others = sorted({path.parent.name for path in run.glob("*/*.h5")} - {"checkpoints"})
+            raise RunError(f"{run} has no {self.name} dumps; it has {', '.join(others) or 'none'}")
+
+    @contextmanager
+    def _dump(self, index: int) -> Iterator[h5py.Group]:
+        self._require_dumps()
+        path = self.paths[index]
+        try:
+            # A file with this name never changes, and many cluster file systems refuse locks.
+            with h5py.File(path, "r", locking=False) as file:
+                yield file[f"data/{self.steps[index]}"]
+        except (OSError, KeyError) as error:
+            raise RunError(f"{path} is damaged or gone; copy it again or remove it") from error
+
+
+@dataclass
+class _Layout:
+    """One mesh in one dump, without its values."""
+
+    path: str
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
+    coordinates: dict[str, Array]
+    tallies: dict[str, float]
+    unit_si: float
+
+
+def _mesh_paths(dump: h5py.Group) -> dict[str, str]:
+    """Where each quantity is. Components are named as in "Bz"."""
+    paths: dict[str, str] = {}
+    for name, record in dump.get("meshes", {}).items():
+        components = record if isinstance(record, h5py.Group) else [""]
+        paths |= {name + part: f"meshes/{name}/{part}".rstrip("/") for part in components}
+    return paths
+
+
+def _read_layout(dump: h5py.Group, path: str) -> _Layout:
+    dataset = dump[path]
+    record = dataset.attrs if "axisLabels" in dataset.attrs else dataset.parent.attrs
+    coordinates = {}
+    for axis, label in enumerate(record["axisLabels"].astype(str)):
+        position = dataset.attrs["position"][axis]
+        cells = np.arange(dataset.shape[axis]) + position
+        name = f"{label}_node" if label in SPACE and position == 0 else str(label)
+        coordinates[name] = record["gridGlobalOffset"][axis] + record["gridSpacing"][axis] * cells
+    tallies = {name: dataset.attrs[name] for name in TALLIES if name in dataset.attrs}
+    unit_si = float(dataset.attrs["unitSI"])
+    return _Layout(path, dataset.shape, dataset.dtype, coordinates, tallies, unit_si)
+
+
+class MeshSeries(Series):
+    """Fields or histograms, by name."""
+
+    @cached_property
+    def _meshes(self) -> dict[str, str]:
+        with self._dump(-1) as dump:
+            return _mesh_paths(dump)
+
+    def keys(self) -> list[str]:
+        """The quantities of the newest dump."""
+        return list(self._meshes) if self.paths else []
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.keys())
+
+    def __getitem__(self, name: str) -> xr.DataArray:
+        """Every dump, along `t`.
+
+        An axis whose bins change, such as `ux` when its range doubles, becomes the dimension
+        `ux_bin` with a coordinate `ux` that depends on `t`.
+        """
+        return self._stack(name, range(len(self)))
+
+    def at(self, name: str, index: int = -1) -> xr.DataArray:
+        """One dump."""
+        return self._stack(name, [index]).isel(t=0)
+
+    def profile(self, name: str, index: int = -1) -> xr.DataArray:
+        """One dump averaged over all axes but x, read a block at a time."""
+        mesh = self.at(name, index)
+        along, *across = mesh.dims
+        length = mesh.shape[0]
+        pieces = [
+            mesh[rows].astype(float).mean(across) for rows in blocks(length, mesh.size // length)
+        ]
+        return xr.concat(pieces, along, coords="minimal", compat="override").rename({along: "x"})
+
+    def _layout(self, name: str, index: int) -> _Layout:
+        with self._dump(index) as dump:
+            if name not in self._meshes or self._meshes[name] not in dump:
+                saved = ", ".join(_mesh_paths(dump))
+                raise RunError(f"{name} is not in {self.paths[index]}, which has {saved}")
+            return _read_layout(dump, self._meshes[name])
+
+    def _stack(self, name: str, indices: Sequence[int]) -> xr.DataArray:
+        self._require_dumps()
+        layouts = [self._layout(name, index) for index in indices]
+        last = layouts[-1]
+        if any(layout.shape != last.shape for layout in layouts):
+            raise RunError(f"{name} changes shape within {self.folder}; read one dump with at()")
+
+        dims = ["t"]
+        chosen = list(indices)
+        coords: dict[str, Any] = {"t": self.times[chosen], "step": ("t", self.steps[chosen])}
+        for axis, newest in last.coordinates.items():
+            by_dump = [layout.coordinates[axis] for layout in layouts]
+            fixed = all(np.array_equal(values, newest) for values in by_dump)
+            dims.append(axis if fixed else f"{axis}_bin")
+            coords[axis] = newest if fixed else (("t", dims[-1]), np.array(by_dump))
+        for tally in last.tallies:
+            coords[tally] = ("t", [layout.tallies[tally] for layout in layouts])
+
+        values = _OnDisk((len(chosen), *last.shape), last.dtype, partial(self._read, last, chosen))
+        array = xr.DataArray(values.labelled(dims), coords, name=name)
+        return array.assign_attrs(unitSI=last.unit_si)
+
+    def _read(self, layout: _Layout, indices: list[int], key: Key) -> Array:
+        when, where = key[0], key[1:]
+        if not isinstance(when, slice):
+            with self._dump(indices[when]) as dump:
+                return np.asarray(dump[layout.path][where])
+        shape = np.broadcast_to(0, layout.shape)[where].shape
+        values = np.empty((len(indices[when]), *shape), layout.dtype)
+        for row in range(len(values)):
+            values[row] = self._read(layout, indices[when], (row, *where))
+        return values
+
+
+class ParticleSeries(Series):
+    """Sampled particles, by species."""
+
+    @cached_property
+    def species(self) -> list[int]:
+        """The species of the newest dump, counted from 1."""
+        if not self.paths:
+            return []
+        with self._dump(-1) as dump:
+            return [int(name.removeprefix("species_")) for name in dump.get("particles", ())]
+
+    def at(self, species: int, index: int = -1) -> xr.Dataset:
+        """Places `x`, `y`, `z` (as many as the run has) and four-velocities `ux`, `uy`, `uz`."""
+        group = f"particles/species_{species}"
+        with self._dump(index) as dump:
+            if group not in dump:
+                saved = ", ".join(dump.get("particles", ()))
+                raise RunError(f"species {species} is not in {self.paths[index]}; it has {saved}")
+            records = dump[group]
+            terms = {a: [f"positionOffset/{a}", f"position/{a}"] for a in records["position"]}
+            terms |= {f"u{axis}": [f"momentum/{axis}"] for axis in SPACE}
+            variables = {}
+            for name, paths in terms.items():
+                read = partial(self._read_sum, index, [f"{group}/{path}" for path in paths])
+                first = records[paths[0]]
+                variables[name] = _OnDisk(first.shape, first.dtype, read).labelled(["particle"])
+            attrs = {key: records[key].attrs["value"] for key in ("mass", "charge", "weighting")}
+        return xr.Dataset(variables, {"t": self.times[index], "step": self.steps[index]}, attrs)
+
+    def _read_sum(self, index: int, paths: list[str], key: Key) -> Array:
+        with self._dump(index) as dump:
+            return np.asarray(sum(dump[path][key] for path in paths))
