@@ -9,7 +9,7 @@ static const double ELECTRON_MASS = 9.1093837139e-31;
 static const double ELEMENTARY_CHARGE = 1.602176634e-19;
 static const double VACUUM_PERMITTIVITY = 8.8541878188e-12;
 
-static const char *const AXIS_NAMES[3] = {"x", "y", "z"};
+static const char *axis_name(int axis) { return axis == 0 ? "x" : axis == 1 ? "y" : "z"; }
 
 // One of our units in SI: a factor, and the powers of m, kg, s, A, K, mol and cd.
 typedef struct {
@@ -86,7 +86,7 @@ static void describe_record(Node record, const SiUnit *unit, double time_offset)
 // openPMD 1.1 has one unit for all the axes of a mesh, so a histogram's axes are left unscaled.
 static double grid_unit(const Deck *deck, const Mesh *mesh) {
   for (int axis = 0; axis < mesh->rank; axis++)
-    if (strcmp(mesh->axis[axis], AXIS_NAMES[axis]) != 0) return 1;
+    if (strcmp(mesh->axis[axis], axis_name(axis)) != 0) return 1;
   return metres_per_length(deck);
 }
 
@@ -131,7 +131,7 @@ static void create_vector(Node species, int64_t count, ParticleRecord record, Va
   const Node group = group_open(species, record.name);
   describe_record(group, &record.unit, record.time_offset);
   for (int axis = 0; axis < components; axis++) {
-    datasets[axis] = dataset_create(group, AXIS_NAMES[axis], type, 1, &count);
+    datasets[axis] = dataset_create(group, axis_name(axis), type, 1, &count);
     attribute_real(datasets[axis].node, "unitSI", record.unit.factor);
   }
   group_close(group);
