@@ -136,9 +136,8 @@ def _read_deck(folder: Path) -> dict[str, Any]:
     path = folder / "deck.txt"
     if not path.is_file():
         nearest = next(p for p in (folder, *folder.parents) if p.is_dir())
-        runs = sorted(str(deck.parent) for deck in nearest.glob("*/deck.txt"))
-        if (nearest / "deck.txt").is_file():
-            runs.insert(0, str(nearest))
+        runs = [str(parent) for parent in folder.parents if (parent / "deck.txt").is_file()]
+        runs += sorted(str(deck.parent) for deck in nearest.glob("*/deck.txt"))
         problem = "is not a run's folder (no deck.txt)" if folder.exists() else "does not exist"
         hint = f"runs nearby: {', '.join(runs[:8])}" if runs else f"{nearest} holds no runs"
         raise RunError(f"{folder} {problem}; {hint}")

@@ -1,0 +1,238 @@
+"""The Python package and foreshock-post, on the solver's own files.
+
+Where a test needs a known answer, it overwrites the values in those files.
+"""
+
+import json
+import tracemalloc
+
+import h5py
+import numpy as np
+import pytest
+import xarray as xr
+from PIL import Image
+
+import foreshock as post
+from foreshock import cli, series
+from foreshock.spectrum import Spectrum
+from post_deck import CELLS, DUMP_STEPS, DX, ION_MASS, LARMOR0, STEPS, shock_deck
+
+MIB = 2**20
+
+
+@pytest.fixture
+def folder(foreshock):
+    return foreshock(shock_deck()).folder
+
+
+@pytest.fixture
+def command(capsys):
+    """Runs foreshock-post, and gives its exit status, output and errors."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        return cli.main([str(argument) for argument in arguments]), *capsys.readouterr()
+
+    return run
+
+
+def open_dump(folder, name, step, mode="r"):
+    return h5py.File(folder / name / f"{name}.{step:08d}.h5", mode)
+
+
+def test_fields_are_labelled_and_indexed_like_the_files(folder, monkeypatch):
+    run = post.open(folder)
+    ey = run.fields["Ey"]
+    assert ey.dims == ("t", "x", "y")
+    assert list(ey["step"]) == DUMP_STEPS
+    assert ey["x"].values == pytest.approx((np.arange(CELLS[0]) + 0.5) * DX)
+    with open_dump(folder, "fields", 30) as file:
+        stored = file["data/30/meshes/E/y"][:]
+        assert ey["t"][3] == pytest.approx(file["data/30"].attrs["time"])
+    assert np.array_equal(ey[3], stored)
+    assert np.array_equal(ey[1::2, ::-3, [1, 4]][1], stored[::-3, [1, 4]])
+
+    monkeypatch.setattr(series, "BLOCK_VALUES", 100)
+    assert run.fields.profile("Ey", 3).values == pytest.approx(stored.mean(axis=1, dtype=float))
+
+    scaled = run.in_ion_units(run.in_ion_units(ey))  # the second changes nothing
+    assert scaled["x"].values == pytest.approx(ey["x"].values / np.sqrt(2 * ION_MASS))
+    assert scaled["t"].values == pytest.approx(ey["t"].values / (ION_MASS * LARMOR0))
+
+
+def test_staggered_fields_keep_their_own_places(foreshock):
+    run = post.open(foreshock(shock_deck(), "--set", "output.debug.as_is=true").folder)
+    fields = xr.Dataset(dict(run.fields))
+    assert fields["Ex"].dims == ("t", "x", "y_node")
+    assert fields["Bx"].dims == ("t", "x_node", "y")
+    assert fields["x_node"][1] == DX
+
+
+def test_a_mesh_larger_than_memory_is_read_in_part(folder):
+    with open_dump(folder, "fields", STEPS, "r+") as file:
+        meshes = file[f"data/{STEPS}/meshes"]
+        huge = meshes.create_dataset("huge", (2**18, 2**18), "f4", chunks=True, fillvalue=7)
+        huge.attrs.update(meshes["N_1"].attrs)
+    tracemalloc.start()
+    run = post.open(folder)
+    corner = run.in_ion_units(run.fields.at("huge"))[-4:, -4:].values
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert (corner == 7).all()
+    assert peak < 100 * MIB  # the axes; the values are 256 GiB
+
+
+def test_phase_space_follows_its_range_and_agrees_with_the_particles(folder):
+    with open_dump(folder, "phase_space", 0, "r+") as file:
+        file["data/0/meshes/x_ux_2"].attrs["gridSpacing"] *= [1, 0.5]
+    run = post.open(folder)
+    counts = run.phase_space["x_ux_2"]
+    assert counts["ux"].dims == ("t", "ux_bin")
+
+    ions, newest = run.particles.at(2), counts[-1]
+    assert newest.sum() == ions.sizes["particle"] == run.history["particles_2"][-1]
+    for axis, other in ("x", "ux_bin"), ("ux", "x"):
+        mean = np.average(newest[axis], weights=newest.sum(other))
+        assert mean == pytest.approx(float(ions[axis].mean()), abs=np.diff(newest[axis])[0] / 2)
+
+
+def test_a_run_that_is_still_going_can_be_read(folder, command):
+    (folder / "summary.json").unlink()
+    newest = folder / "fields" / f"fields.{STEPS:08d}.h5"
+    newest.rename(f"{newest}.part")
+    with (folder / "history.csv").open("a") as history:
+        history.write("42,3.")
+    run = post.open(folder)
+    assert list(run.fields.steps) == DUMP_STEPS[:-1]
+    assert run.history["step"][-1] == STEPS
+    status, output, _ = command("info", folder)
+    assert status == 0
+    assert "still running" in output
+    assert "4 dumps to step 30" in output
+
+
+def test_shock_recovers_a_planted_jump(folder, command):
+    speed, start, jump, temperature = 2.0, 10.0, 2.6, 0.01
+    run = post.open(folder)
+    x = run.fields.at("N_1")["x"].values
+    for step, time in zip(run.fields.steps, run.fields.times, strict=True):
+        profile = np.where(x < start + speed * time, jump, 1.0)[:, None]
+        with open_dump(folder, "fields", step, "r+") as file:
+            for name, upstream in {"N_1": 0.5, "N_2": 0.5, "B/x": 0, "B/y": 0, "B/z": 1}.items():
+                file[f"data/{step}/meshes/{name}"][:] = upstream * profile
+    with open_dump(folder, "particles", STEPS, "r+") as file:
+        random = np.random.default_rng(1)
+        for axis, heat in zip("xyz", [temperature, temperature, 4 * temperature], strict=True):
+            u = file[f"data/{STEPS}/particles/species_2/momentum/{axis}"]
+            u[:] = random.normal(0.03, np.sqrt(heat / ION_MASS), u.shape)
+
+    status, output, _ = command("shock", folder, "--json")
+    assert status == 0
+    measured, predicted = json.loads(output).values()
+    assert predicted == run.summary["predicted_shock"]
+    assert measured["speed"] == pytest.approx(speed, rel=0.08)  # one cell in 14
+    assert measured["compression"] == pytest.approx(jump)
+    assert measured["field_compression"] == pytest.approx(jump)
+    # Four standard errors, for 2500 ions.
+    assert measured["temperature_across_b"][1] == pytest.approx(temperature, rel=0.08)
+    assert measured["temperature_along_b"][1] == pytest.approx(4 * temperature, rel=0.12)
+    assert f"{predicted['compression']:.4g}" in command("shock", folder)[1]
+
+
+@pytest.mark.parametrize("axis", ["log10_energy", "energy"])
+def test_a_slope_is_fitted_to_a_tail_and_not_to_a_maxwellian(axis):
+    centres = np.linspace(-2, 3, 200) if axis == "log10_energy" else np.arange(0.25, 500, 0.5)
+    bins = Spectrum.from_mesh(xr.DataArray(np.ones(len(centres)), {axis: centres}))
+
+    def spectrum(density):
+        return Spectrum(bins.energy, bins.width, np.round(1e9 * density * bins.width))
+
+    thermal = np.sqrt(bins.energy) * np.exp(-bins.energy)
+    tail = np.where(bins.energy > 5, bins.energy**-2.5, 0)
+    assert spectrum(thermal).fit() is None
+    assert spectrum(thermal + tail).fit().slope == pytest.approx(-2.5, abs=0.05)
+    assert spectrum(thermal + tail).fit((30, 300)).slope == pytest.approx(-2.5, abs=1e-3)
+
+
+def test_memory_verdict(folder, command):
+    steps = np.arange(STEPS + 1)
+    warm_up, late = 8 * MIB * (steps > 10), steps > 30
+    cases = [
+        (warm_up + late * (2 * MIB - 1), warm_up, steps, 0),
+        (warm_up + late * 2 * MIB, warm_up, steps, 1),
+        (warm_up, warm_up + late, steps, 1),
+        (late * 9 * MIB, 0 * steps, steps % 31, 0),  # resumed, in a larger process
+    ]
+    for rss, device, seconds, expected in cases:
+        np.savetxt(
+            folder / "history.csv",
+            np.column_stack([steps, steps, seconds, 50 * MIB + rss, device]),
+            delimiter=",",
+            header="step,time,wall_seconds,rss_bytes,device_bytes",
+            comments="",
+        )
+        status, output, _ = command("memory", folder)
+        assert (status, "GREW" in output) == (expected, bool(expected)), output
+    assert Image.open(folder / "memory.png").width > 500
+
+
+def colours(path):
+    pixels = np.asarray(Image.open(path).convert("RGB")).astype(int)
+    return len(np.unique(pixels[np.ptp(pixels, axis=2) > 30] @ [1 << 16, 1 << 8, 1]))
+
+
+@pytest.mark.parametrize(
+    ("dim", "options"),
+    [
+        (1, []),
+        (1, ["--kind", "spectra", "--fit", "0.01", "0.1"]),
+        (2, ["--step", "0", "--units", "deck", "--xlim", "2", "10"]),
+        (2, ["--kind", "phase-space", "--quantity", "uy", "--time", "0.01"]),
+        (2, ["--kind", "stack", "--quantity", "Bz"]),
+        (3, ["--kind", "slice", "--plane", "xz", "--quantity", "Ex"]),
+    ],
+)
+def test_every_kind_of_figure_shows_data(foreshock, command, tmp_path, dim, options):
+    folder, picture = foreshock(shock_deck(dim)).folder, tmp_path / "figure.png"
+    status, _, errors = command("plot", folder, "-o", picture, "--dpi", 60, *options)
+    assert (status, errors) == (0, "")
+    assert colours(picture) > 20  # frames and text are grey
+
+
+def test_an_empty_unmagnetized_box_is_drawn(foreshock, command):
+    empty = "--set", "setup.filling_fraction=0", "--set", "setup.Bmag=0"
+    folder = foreshock(shock_deck(1), *empty).folder
+    for kind in "overview", "spectra", "stack":
+        assert command("plot", folder, "--kind", kind, "--step", 0, "--dpi", 40)[::2] == (0, "")
+
+
+def test_movie_has_a_frame_per_dump(folder, command, tmp_path):
+    movie = tmp_path / "movie.gif"
+    status, _, progress = command("movie", folder, "-o", movie, "--step", 20, "--dpi", 40)
+    assert status == 0
+    assert "3/3" in progress
+    assert Image.open(movie).n_frames == 3
+
+
+def test_mistakes_get_one_line_that_says_what_is_there(foreshock, command, monkeypatch):
+    folder = foreshock(shock_deck(1), "--set", "output.spectra.enable=false").folder
+    (folder / "phase_space" / "phase_space.00000010.h5").write_text("cut short by a copy")
+    monkeypatch.setenv("PATH", "")
+    mistakes = {
+        ("info", f"{folder}x"): f"runs nearby: {folder}",
+        ("info", folder / "fields"): f"runs nearby: {folder}",
+        ("plot", folder, "--kind", "stack", "-q", "T00"): "Ez, N_1, N_2",
+        ("plot", folder, "--kind", "phase-space", "-q", "Bz"): "x_ux_1",
+        ("plot", folder, "--kind", "spectra"): "it has fields, particles, phase_space",
+        ("plot", folder, "--kind", "slice"): "a 1D run has no xy plane",
+        ("plot", folder, "--step", 10): "00000010.h5 is damaged",
+        ("plot", folder, "--xlim", 50, 60): "runs from 0 to 3.394",
+        ("plot", folder, "-o", folder / "no" / "a.png"): "there is no folder",
+        ("plot", folder, "-k", "stack", "-o", folder / "a.doc"): ".png, .pdf or .svg",
+        ("movie", folder): "needs ffmpeg",
+        ("shock", folder, "--threshold", 9): "no shock to measure",
+    }
+    for arguments, expected in mistakes.items():
+        status, _, errors = command(*arguments)
+        assert (status, errors.count("\n")) == (2, 1), arguments
+        assert expected in errors
