@@ -1,6 +1,7 @@
 // Puts each setting, or its default, into its member of the Deck, and deals with the rest: keys
 // that we lack, keys that we do not need and keys that nobody knows.
 #include "deck/keys.h"
+#include "deck/spelling.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -69,6 +70,8 @@ static void assign(Assigner *assigner, const Key *key, Setting *setting) {
   void *member = key->size ? (char *)reader->deck + key->offset : NULL;
   setting->known = true;
   setting->member = member;
+  // A missing species is reported once, not key by key.
+  setting->bad |= species_number(key->path) > reader->species_count;
   if (setting->bad) return;
 
   Value storage[MAX_DEFAULT_VALUES];
@@ -115,43 +118,22 @@ static void assign_key(void *context, const Key *key) {
     assign(assigner, key, find_setting(reader, key));
     return;
   }
-  for (int i = 0; i < reader->setting_count; i++)
+  for (int i = 0; i < reader->given_count; i++)
     if (!strncmp(reader->settings[i].path, key->path, stem))
       assign(assigner, key, &reader->settings[i]);
 }
 
-static int least(int a, int b) { return a < b ? a : b; }
-
-// Letters to insert, drop, change or swap with a neighbour, ignoring case.
-static int edit_distance(const char *a, const char *b) {
-  const int rows = (int)strlen(a), columns = (int)strlen(b);
-  int cost[MAX_KEY][MAX_KEY];
-  for (int i = 0; i <= rows; i++)
-    for (int j = 0; j <= columns; j++) {
-      cost[i][j] = i + j;
-      if (i == 0 || j == 0) continue;
-      const int change = tolower(a[i - 1]) != tolower(b[j - 1]);
-      cost[i][j] = least(cost[i - 1][j - 1] + change, least(cost[i - 1][j], cost[i][j - 1]) + 1);
-      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-        cost[i][j] = least(cost[i][j], cost[i - 2][j - 2] + 1);
-    }
-  return cost[rows][columns];
-}
-
-// The known key whose last word is close to this one's, or begins with it. Its section may differ.
+// The known key with a last word like this one's. Its section may differ.
 static const char *nearest_key(const Reader *reader, const char *path) {
-  const char *word = last_word(path), *nearest = NULL;
-  const size_t length = strlen(word);
-  int best = INT_MAX;
+  const char *nearest = NULL;
+  int fewest = INT_MAX;
   for (int i = 0; i < reader->setting_count; i++) {
-    const char *candidate = reader->settings[i].path;
-    if (!reader->settings[i].known) continue;
-    const int slips = edit_distance(word, last_word(candidate));
-    const bool begins = length >= 3 && !strncasecmp(word, last_word(candidate), length);
-    if (slips > 1 + (int)length / 4 && !begins) continue;
-    const int score = slips + edit_distance(path, candidate);
-    if (score < best) nearest = candidate;
-    best = least(best, score);
+    const char *known = reader->settings[i].path;
+    if (!reader->settings[i].known || !resembles(last_word(path), last_word(known))) continue;
+    const int slips = edit_distance(last_word(path), last_word(known)) + edit_distance(path, known);
+    if (slips >= fewest) continue;
+    fewest = slips;
+    nearest = known;
   }
   return nearest;
 }
@@ -163,7 +145,7 @@ static bool is_excused(const Reader *reader, const char *path) {
 }
 
 static void report_unknown(Reader *reader) {
-  for (int i = 0; i < reader->setting_count && !messages_full(reader); i++) {
+  for (int i = 0; i < reader->given_count && !messages_full(reader); i++) {
     const Setting *setting = &reader->settings[i];
     if (setting->known || is_excused(reader, setting->path)) continue;
     const char *nearest = nearest_key(reader, setting->path);
@@ -177,7 +159,7 @@ static void report_unknown(Reader *reader) {
 static void check_species_count(Reader *reader) {
   if (reader->species_count == SPECIES_COUNT) return;
   Setting about = {.path = SPECIES_SECTION};
-  for (int i = reader->setting_count - 1; i >= 0; i--) {
+  for (int i = reader->given_count - 1; i >= 0; i--) {
     const Setting *setting = &reader->settings[i];
     if (species_number(setting->path) <= SPECIES_COUNT) continue;
     about.place = setting->place;
@@ -191,6 +173,7 @@ static void check_species_count(Reader *reader) {
 
 void assign_settings(Reader *reader) {
   Assigner assigner = {.reader = reader};
+  reader->setting_count = reader->given_count;
   check_species_count(reader);
   reader->deck->species_count = SPECIES_COUNT;
   keys_visit(reader->deck, assign_key, &assigner);

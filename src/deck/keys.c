@@ -17,9 +17,10 @@
 #define CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
 
 // Keys that several sections share.
+// NOLINTBEGIN(bugprone-macro-parentheses): a member cannot be named in parentheses
 // clang-format off
 #define INTERVAL_KEYS(section, member, what, otherwise)                                            \
-  {section ".interval", "Steps between " what "; 0 for no choice.",                                \
+  {section ".interval", "Steps between " what "; 0 is the same as leaving it out.",                                \
    STORED(integer, member.steps), .fallback = "0", AT_LEAST(0)},                                   \
   {section ".interval_time", "Time between " what ". If positive, it is used instead of the steps.", \
    STORED(real, member.time), .rule = otherwise}
@@ -30,6 +31,7 @@
 #define STENCIL_KEY(name)                                                                          \
   {"algorithms.fieldsolver." name, "An extended Faraday stencil.", FIXED(real, "0.0")}
 // clang-format on
+// NOLINTEND(bugprone-macro-parentheses)
 
 // Keys are read in this order, so a type may rely on the members of the rows above it.
 // A section's rows stay together.
@@ -125,7 +127,8 @@ static const Key rows[] = {
 
     {"particles.species.#.label", "A name for people to read.", STORED(text, species[0].label),
      .rule = "s1, s2"},
-    {"particles.species.#.mass", "In m0.", STORED(real, species[0].mass), REQUIRED, POSITIVE},
+    {"particles.species.#.mass", "In m0. Photons are not available in this version.",
+     STORED(real, species[0].mass), REQUIRED, POSITIVE},
     {"particles.species.#.charge", "In q0. The two charges must be equal and opposite.",
      STORED(real, species[0].charge), REQUIRED},
     {"particles.species.#.pusher", "`\"None\"` holds the species still.",
@@ -177,7 +180,8 @@ static const Key rows[] = {
     SERIES_KEYS(fields, "runtime / 100"),
     {"output.fields.quantities", "Any of E, B, J, divE, N, Nppc, Rho, Charge, T and V.",
      STORED(field_quantities, fields.quantities), .fallback = "[\"E\", \"B\", \"N_1\", \"N_2\"]"},
-    {"output.fields.downsampling", "Cells to one written value, along each axis.",
+    {"output.fields.downsampling",
+     "The factor by which each axis is thinned; at most its number of cells is used.",
      STORED(downsampling, fields.downsampling), .fallback = "1", AT_LEAST(1)},
     {"output.fields.custom", "A custom quantity.", UNAVAILABLE, .fallback = "[]"},
     {"output.fields.smoothing.order", "Smoothing of moments.", SKIPPED(integer, "0"), AT_LEAST(0),
@@ -259,7 +263,8 @@ static Key species_key(const Key *row, int species) {
 static void visit_problem_keys(const Problem *problem, KeyVisitor *visit, void *context) {
   for (size_t i = 0; i < MAX_PROBLEM_KEYS && problem->keys[i].name; i++) {
     const ProblemKey *own = &problem->keys[i];
-    Key key = {"setup.", own->meaning, STORED(real, problem_key[0]), RANGE(own->min, own->max)};
+    Key key = {"setup.", own->meaning ? own->meaning : "", STORED(real, problem_key[0]),
+               RANGE(own->min, own->max)};
     key.offset += i * sizeof(double);
     append(key.path, sizeof key.path, "%s", own->name);
     append(key.fallback, sizeof key.fallback, "%.17g", own->fallback);

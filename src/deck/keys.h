@@ -85,7 +85,7 @@ static inline unsigned all_species(const Deck *deck) { return (1U << deck->speci
 
 enum { MAX_PHRASE = 256 };
 
-// Such as "at least 0 and at most 1"; empty for a key with no limits.
+// Such as "from 0 to 1"; empty for a key with no limits.
 void describe_range(const Key *key, char phrase[MAX_PHRASE]);
 // Such as "a", "b" or "c".
 void describe_choices(const char *const *choices, char phrase[MAX_PHRASE]);

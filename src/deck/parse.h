@@ -22,7 +22,7 @@ typedef struct {
   char text[MAX_MESSAGE];
 } Message;
 
-// In the order of their lines.
+// In the order of their lines. If there are errors, there is nothing else.
 typedef struct {
   int count;
   Message item[MAX_MESSAGES];

@@ -16,7 +16,7 @@ int species_number(const char *path) {
 }
 
 Setting *setting_named(Reader *reader, const char *path) {
-  for (int i = 0; i < reader->setting_count; i++)
+  for (int i = 0; i < reader->given_count; i++)
     if (!strcmp(reader->settings[i].path, path)) return &reader->settings[i];
   return NULL;
 }
@@ -57,15 +57,19 @@ static void insert_by_line(Messages *messages, const Message *message) {
 
 void tell_list(Reader *reader, Severity severity, const Setting *about, const char *format,
                va_list arguments) {
+  // Once there is an error, warnings and notices would only hide it.
+  if (severity == SEVERITY_ERROR && !reader->failed) reader->messages->count = 0;
   reader->failed |= severity == SEVERITY_ERROR;
-  if (messages_full(reader)) return;
+  if (messages_full(reader) || (reader->failed && severity != SEVERITY_ERROR)) return;
 
   Message message = {severity, about->place ? line_at(reader, about->place) : INT_MAX, ""};
   char *text = message.text;
-  if (about->override) append(text, MAX_MESSAGE, "--set %.200s: ", about->override);
-  if (!about->override) append(text, MAX_MESSAGE, "%s:", reader->source->path);
-  if (about->place) append(text, MAX_MESSAGE, "%d:", message.line);
-  if (!about->override) append(text, MAX_MESSAGE, *about->path ? " %s: " : " ", about->path);
+  if (about->override)
+    append(text, MAX_MESSAGE, "--set %.200s: ", about->override);
+  else
+    append(text, MAX_MESSAGE, about->place ? "%s:%d: " : "%s: ", reader->source->path,
+           message.line);
+  if (*about->path && !about->override) append(text, MAX_MESSAGE, "%s: ", about->path);
   append_list(text, MAX_MESSAGE, format, arguments);
   // What is quoted from the deck must not break the line or steer the terminal.
   for (char *c = text; *c; c++)
@@ -74,7 +78,7 @@ void tell_list(Reader *reader, Severity severity, const Setting *about, const ch
 
   if (reader->messages->count == MAX_MESSAGES - 1)
     insert_by_line(reader->messages,
-                   &(Message){SEVERITY_NOTICE, INT_MAX, "any further mistakes are not listed"});
+                   &(Message){severity, INT_MAX, "any further mistakes are not listed"});
 }
 
 void tell(Reader *reader, Severity severity, const Setting *about, const char *format, ...) {

@@ -29,8 +29,8 @@ typedef struct {
   Deck *deck;
   Messages *messages;
   bool failed;
-  int species_count; // the highest species number given
-  int setting_count;
+  int species_count;                    // the highest species number given
+  int given_count, setting_count;       // the given settings come first
   Setting settings[2 * MAX_GIVEN_KEYS]; // half is kept for defaults
   Value values[MAX_VALUES];
 } Reader;
@@ -44,7 +44,9 @@ bool starts_with(const char *text, const char *start);
 // The number in "particles.species.2.mass"; 0 for a key of no species.
 int species_number(const char *path);
 
+// NULL if the key was not given.
 Setting *setting_named(Reader *reader, const char *path);
+// Every stored member has one, once the settings are assigned.
 Setting *setting_of(Reader *reader, const void *member);
 static inline bool setting_given(const Setting *setting) {
   return setting->place || setting->override;

@@ -8,7 +8,7 @@
 
 enum { DEFAULT_LAYER_CELLS = 32, DEFAULT_X_BINS = 2048, DEFAULT_STATS_STEPS = 100 };
 
-static const char axis_names[] = "xyz";
+static char axis_name(int axis) { return (char)('x' + axis); }
 
 static bool all_sound(Reader *reader, const void *const *members) {
   for (; *members; members++)
@@ -69,7 +69,7 @@ static void resolve_cells(Reader *reader, Deck *deck) {
           reader, deck->extent,
           "cells must be square, but dx = %.7g and d%c = %.7g; make the %c extent %.10g long, or "
           "change grid.resolution",
-          deck->dx, axis_names[axis], cell_size(deck, axis), axis_names[axis],
+          deck->dx, axis_name(axis), cell_size(deck, axis), axis_name(axis),
           deck->dx * (double)deck->resolution[axis]);
 }
 
@@ -80,7 +80,7 @@ static void check_periodicity(Reader *reader, const Deck *deck) {
     if (fields != (deck->particle_boundary[axis][0] == PARTICLE_PERIODIC))
       refuse(reader, deck->particle_boundary,
              "%c is periodic for the %s only; make it so for both fields and particles, or neither",
-             axis_names[axis], fields ? "fields" : "particles");
+             axis_name(axis), fields ? "fields" : "particles");
   }
 }
 
@@ -101,7 +101,7 @@ static void resolve_layers(Reader *reader, Deck *deck) {
       refuse(reader, deck->match_ds,
              "the matching layers take %.10g of the %.10g cells along %c; make them thinner or the "
              "box longer",
-             cells[0] + cells[1], length, axis_names[axis]);
+             cells[0] + cells[1], length, axis_name(axis));
   }
 }
 

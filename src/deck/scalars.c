@@ -1,5 +1,6 @@
 // The types of keys that take one value: how each is read, and written back.
 #include "deck/keys.h"
+#include "deck/spelling.h"
 
 #include <ctype.h>
 #include <float.h>
@@ -42,9 +43,12 @@ static bool reject_type(const Assignment *assignment, const Value *value, const 
 void describe_range(const Key *key, char phrase[MAX_PHRASE]) {
   *phrase = '\0';
   if (key->min == 0 && key->max == 0) return;
-  if (key->min == DBL_MIN) append(phrase, MAX_PHRASE, "above 0");
-  if (key->min != DBL_MIN) append(phrase, MAX_PHRASE, "at least %.10g", key->min);
-  if (isfinite(key->max)) append(phrase, MAX_PHRASE, " and at most %.10g", key->max);
+  const bool capped = isfinite(key->max);
+  if (key->min == DBL_MIN)
+    append(phrase, MAX_PHRASE, capped ? "above 0, up to %.10g" : "above 0", key->max);
+  else
+    append(phrase, MAX_PHRASE, capped ? "from %.10g to %.10g" : "at least %.10g", key->min,
+           key->max);
 }
 
 static bool check_range(const Assignment *assignment, const Value *value, double number) {
@@ -52,7 +56,7 @@ static bool check_range(const Assignment *assignment, const Value *value, double
   char range[MAX_PHRASE];
   describe_range(key, range);
   return !*range || (number >= key->min && number <= key->max) ||
-         reject(assignment, value, "must be %s, not %.*s", range, SHOWN(value));
+         reject(assignment, value, "must be %s, not %.*s. %s", range, SHOWN(value), key->meaning);
 }
 
 bool read_real(const Assignment *assignment, const Value *value, void *member) {
@@ -154,6 +158,10 @@ bool read_choice(const Assignment *assignment, const Value *value, const char *c
   if (!read_text(assignment, value, word, sizeof word)) return false;
   for (*choice = 0; choices[*choice]; ++*choice)
     if (!strcasecmp(word, choices[*choice])) return true;
+  for (int i = 0; choices[i]; i++)
+    if (resembles(word, choices[i]))
+      return reject(assignment, value, "unknown name \"%s\"; did you mean \"%s\"?", word,
+                    choices[i]);
   describe_choices(choices, phrase);
   return reject(assignment, value, "\"%s\" is not available in this version; use %s", word, phrase);
 }
@@ -220,7 +228,7 @@ static void write_bytes(const Member *member) {
 // Spans of wall-clock time.
 
 static bool read_clock(const Assignment *assignment, const Value *value, void *member) {
-  char text[MAX_NAME], hours[7], minutes[3], seconds[3];
+  char text[MAX_NAME] = "", hours[7], minutes[3], seconds[3];
   if (!read_text(assignment, value, text, sizeof text)) return false;
   if (!*text) return true;
   int end = 0;

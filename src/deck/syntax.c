@@ -40,8 +40,8 @@ static void store(Syntax *syntax, const Setting *setting) {
   } else if (earlier) {
     tell(reader, SEVERITY_ERROR, setting, "repeated from line %d; remove one of the two",
          line_at(reader, earlier->place));
-  } else if (reader->setting_count < MAX_GIVEN_KEYS) {
-    reader->settings[reader->setting_count++] = *setting;
+  } else if (reader->given_count < MAX_GIVEN_KEYS) {
+    reader->settings[reader->given_count++] = *setting;
   } else if (!syntax->gave_up) {
     complain(syntax, "a deck may hold at most 512 keys");
     syntax->gave_up = true;
@@ -59,8 +59,10 @@ static void store_flattened(Syntax *syntax, const Setting *setting) {
   int number = 0;
   for (const Value *item = value->first; item; item = item->next) {
     char name[MAX_KEY] = "";
-    if (table) scan_key(&(Scanner){.at = item->name}, name);
-    if (!table) append(name, MAX_KEY, "%d", ++number);
+    if (table)
+      scan_key(&(Scanner){.at = item->name}, name);
+    else
+      append(name, MAX_KEY, "%d", ++number);
     Setting member = setting_at(syntax, item->text);
     member.value = item;
     append(member.path, MAX_KEY, "%s.%s", setting->path, name);
@@ -155,7 +157,10 @@ static char *next_head(char *head, int capacity, void *stream) {
   if (!*syntax->scanner.at || syntax->gave_up) return NULL;
   syntax->statement = syntax->scanner.at;
   *head = '\0';
-  (scan_char(&syntax->scanner, '[') ? read_header : read_name)(syntax, head, (size_t)capacity);
+  if (scan_char(&syntax->scanner, '['))
+    read_header(syntax, head, (size_t)capacity);
+  else
+    read_name(syntax, head, (size_t)capacity);
   return head;
 }
 
@@ -181,5 +186,7 @@ bool read_syntax(Reader *reader) {
   if (!strncmp(source->text, "\xEF\xBB\xBF", 3)) syntax.scanner.at += 3; // byte-order mark
   ini_parse_stream(next_head, &syntax, on_name, &syntax);
   for (int i = 0; i < source->override_count; i++) read_override(&syntax, source->overrides[i]);
-  return !syntax.gave_up;
+  if (reader->given_count == 0 && !reader->failed)
+    complain(&syntax, "the deck has no keys; start from one of the examples in inputs/");
+  return reader->given_count > 0 && !syntax.gave_up;
 }

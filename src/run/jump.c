@@ -105,7 +105,10 @@ Jump jump_predict(const Deck *deck) {
   for (int halving = 0; halving < 60; halving++) {
     const double speed = (slow + fast) / 2;
     const Downstream down = behind_front(&up, speed);
-    *(down.surplus < 0 && down.pressure > 0 ? &fast : &slow) = speed;
+    if (down.surplus < 0 && down.pressure > 0)
+      fast = speed;
+    else
+      slow = speed;
   }
 
   // The search may have ended at the edge of the possible states and not at a root.

@@ -8,6 +8,7 @@
 #include <getopt.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MAX_OVERRIDES = 512 };
 
@@ -70,6 +71,7 @@ static const struct option known_options[] = {
     {"keys", no_argument, NULL, OPTION_KEYS},
     {"version", no_argument, NULL, OPTION_VERSION},
     {"help", no_argument, NULL, OPTION_HELP},
+    {"h", no_argument, NULL, OPTION_HELP},
     {0},
 };
 
@@ -99,8 +101,7 @@ static void take_override(Options *options, const char *override) {
   options->overrides = overrides;
 }
 
-// `word` is the argument that getopt found the option in.
-static void take_option(Options *options, int option, const char *word) {
+static void take_option(Options *options, int option) {
   switch (option) {
   case OPTION_DECK:
     take_deck(options, optarg);
@@ -141,18 +142,32 @@ static void take_option(Options *options, int option, const char *word) {
     finish(STATUS_FINISHED);
   case OPTION_PGEN:
     REFUSE("--pgen is not available in this version; choose a generator with simulation.pgen");
-  case ':':
-    REFUSE("%s needs a value; see foreshock --help", word);
   default:
-    REFUSE("unknown option %s; see foreshock --help", word);
+    break;
   }
+}
+
+// getopt would take --check for --checkpoint, and the --restart in "--output --restart" for a
+// folder.
+static void check_spelling(const char *word, int option, const struct option *match) {
+  if (option == '?') REFUSE("unknown option %s; see foreshock --help", word);
+  if (match && strcspn(word + strspn(word, "-"), "=") < strlen(match->name))
+    REFUSE("unknown option %s; did you mean --%s? See foreshock --help", word, match->name);
+  if (option == ':' || (match && match->has_arg && !strncmp(optarg, "--", 2)))
+    REFUSE("%s needs a value; see foreshock --help", word);
 }
 
 Options options_parse(int argc, char **argv) {
   Options options = {.steps = -1};
-  // "-" keeps the arguments in their order, and ":" leaves the messages to us.
-  for (int option; (option = getopt_long_only(argc, argv, "-:", known_options, NULL)) != -1;)
-    take_option(&options, option, argv[optind - 1]);
+  while (optind < argc) {
+    const char *word = argv[optind];
+    int index = -1;
+    // "-" keeps the arguments in their order, and ":" leaves the messages to us.
+    const int option = getopt_long_only(argc, argv, "-:", known_options, &index);
+    if (option == -1) break;
+    check_spelling(word, option, index < 0 ? NULL : &known_options[index]);
+    take_option(&options, option);
+  }
   for (int i = optind; i < argc; i++) take_deck(&options, argv[i]); // after "--"
 
   if (!options.deck && !options.doctor && !options.doctor_probe)
