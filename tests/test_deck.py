@@ -266,6 +266,7 @@ def test_a_damaged_deck_is_refused_or_read_as_tomllib_reads_it():
         ("0.15", "-0.15", 24, "use 0.15"),
         ("Bmag =", "Bmag:", 26, "key = value"),
         ("Bmag =", "Bmag\xa0=", 26, "no-break space"),
+        (' "shock"', '\xa0"shock"', 2, "no-break space"),
         ('"shock"', "shock", 2, "in straight quotes"),
         ('"shock"', '"shock', 2, "closing quote"),
         ('"shock"', '"shock" "wave"', 2, "more after the value"),

@@ -20,14 +20,15 @@
 // NOLINTBEGIN(bugprone-macro-parentheses): a member cannot be named in parentheses
 // clang-format off
 #define INTERVAL_KEYS(section, member, what, otherwise)                                            \
-  {section ".interval", "Steps between " what "; 0 is the same as leaving it out.",                                \
+  {section ".interval", "Steps between " what "; 0 is the same as leaving it out.",                \
    STORED(integer, member.steps), .fallback = "0", AT_LEAST(0)},                                   \
-  {section ".interval_time", "Time between " what ". If positive, it is used instead of the steps.", \
+  {section ".interval_time", "Time between " what ". If positive, it replaces the steps.",         \
    STORED(real, member.time), .rule = otherwise}
 #define SERIES_KEYS(series, otherwise)                                                             \
   {"output." #series ".enable", "Whether these dumps are written.",                                \
    STORED(flag, series.enable), .fallback = "true"},                                               \
-  INTERVAL_KEYS("output." #series, series.interval, "these dumps", "as in [output], else " otherwise)
+  INTERVAL_KEYS("output." #series, series.interval, "these dumps",                                 \
+                "as in [output], else " otherwise)
 #define STENCIL_KEY(name)                                                                          \
   {"algorithms.fieldsolver." name, "An extended Faraday stencil.", FIXED(real, "0.0")}
 // clang-format on

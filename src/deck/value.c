@@ -72,6 +72,8 @@ static bool scan_string(Scanner *scanner) {
 // Outside brackets a comma stays in the word, so that a decimal comma can be named as such.
 static bool scan_bare(Scanner *scanner, int depth) {
   const char *start = scanner->at;
+  if (!strncmp(start, "\xC2\xA0", 2))
+    return fail(scanner, "a no-break space stands before the value; use an ordinary one");
   scanner->at += strcspn(start, depth > 0 ? ",]}#\r\n" : "#\r\n");
   while (scanner->at > start && isblank((unsigned char)scanner->at[-1])) scanner->at--;
   return scanner->at > start || fail(scanner, "a value is missing");
