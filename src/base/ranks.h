@@ -25,3 +25,10 @@ static inline int64_t ranks_reduce(int64_t value, MPI_Op operation) {
 static inline int64_t ranks_sum(int64_t value) { return ranks_reduce(value, MPI_SUM); }
 static inline int64_t ranks_min(int64_t value) { return ranks_reduce(value, MPI_MIN); }
 static inline int64_t ranks_max(int64_t value) { return ranks_reduce(value, MPI_MAX); }
+
+// The sum over the ranks below this one.
+static inline int64_t ranks_sum_before(int64_t value) {
+  int64_t sum;
+  MPI_Scan(&value, &sum, 1, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
+  return sum - value;
+}

@@ -45,11 +45,18 @@ void fail_together(Status status, const char *format, ...) {
   finish(status);
 }
 
-void fail_if_any(bool failed, const char *format, ...) {
-  const int64_t first = ranks_min(failed ? this_rank() : INT_MAX);
-  if (first == INT_MAX) return;
+static int64_t first_rank_with(bool flag) { return ranks_min(flag ? this_rank() : INT_MAX); }
+
+void refuse_if_any(bool refused, const char *format, ...) {
+  const int64_t first = first_rank_with(refused);
   if (first == this_rank()) PRINT_LINE(stderr, "error: ");
-  finish(STATUS_FAILED);
+  if (first != INT_MAX) finish(STATUS_BAD_INPUT);
+}
+
+void fail_if_any(bool failed, const char *format, ...) {
+  const int64_t first = first_rank_with(failed);
+  if (first == this_rank()) PRINT_LINE(stderr, "error: ");
+  if (first != INT_MAX) finish(STATUS_FAILED);
 }
 
 void fail_alone(const char *format, ...) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <stdbool.h>
-#include <stdnoreturn.h>
 
 typedef enum {
   STATUS_FINISHED = 0,
@@ -12,6 +11,7 @@ typedef enum {
 } Status;
 
 #define PRINTF_LIKE(index) __attribute__((format(printf, index, (index) + 1)))
+#define NO_RETURN __attribute__((noreturn))
 
 // Rank 0 prints one line: `say` to standard output, the others to standard error with a prefix.
 PRINTF_LIKE(1) void say(const char *format, ...);
@@ -19,13 +19,16 @@ PRINTF_LIKE(1) void notice(const char *format, ...);
 PRINTF_LIKE(1) void warn(const char *format, ...);
 
 // Ends the program. Every rank must call it.
-noreturn void finish(Status status);
+NO_RETURN void finish(Status status);
 
 // For a fault that every rank sees alike.
-PRINTF_LIKE(2) noreturn void fail_together(Status status, const char *format, ...);
+PRINTF_LIKE(2) NO_RETURN void fail_together(Status status, const char *format, ...);
 
 // Collective. If any rank failed, the first such rank reports and all end with STATUS_FAILED.
 PRINTF_LIKE(2) void fail_if_any(bool failed, const char *format, ...);
 
+// The same, with STATUS_BAD_INPUT.
+PRINTF_LIKE(2) void refuse_if_any(bool refused, const char *format, ...);
+
 // For a fault that other ranks may not see: takes them down too.
-PRINTF_LIKE(1) noreturn void fail_alone(const char *format, ...);
+PRINTF_LIKE(1) NO_RETURN void fail_alone(const char *format, ...);

@@ -1,0 +1,33 @@
+# MPI and HDF5 come from the system. inih and Random123, which clusters rarely have, are fetched
+# where they are missing; docs/building.md says how to supply them offline.
+include(FetchContent)
+
+find_package(MPI REQUIRED COMPONENTS C)
+
+set(HDF5_PREFER_PARALLEL ON)
+find_package(HDF5 REQUIRED COMPONENTS C)
+if(NOT HDF5_IS_PARALLEL)
+  message(FATAL_ERROR "The HDF5 in ${HDF5_INCLUDE_DIRS} is serial; set HDF5_ROOT to a parallel one")
+endif()
+
+find_path(INIH_INCLUDE_DIR ini.h)
+find_library(INIH_LIBRARY inih)
+if(INIH_INCLUDE_DIR AND INIH_LIBRARY)
+  add_library(inih INTERFACE)
+  target_include_directories(inih SYSTEM INTERFACE ${INIH_INCLUDE_DIR})
+  target_link_libraries(inih INTERFACE ${INIH_LIBRARY})
+else()
+  FetchContent_Declare(inih GIT_REPOSITORY https://github.com/benhoyt/inih GIT_TAG r55)
+  FetchContent_MakeAvailable(inih)
+  add_library(inih STATIC ${inih_SOURCE_DIR}/ini.c)
+  target_include_directories(inih SYSTEM INTERFACE ${inih_SOURCE_DIR})
+endif()
+
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h)
+if(NOT RANDOM123_INCLUDE_DIR)
+  FetchContent_Declare(random123 GIT_REPOSITORY https://github.com/DEShawResearch/random123
+    GIT_TAG v1.14.0 SOURCE_SUBDIR include)
+  FetchContent_MakeAvailable(random123)
+  set(RANDOM123_INCLUDE_DIR ${random123_SOURCE_DIR}/include)
+endif()
+target_include_directories(settings SYSTEM INTERFACE ${RANDOM123_INCLUDE_DIR})

@@ -1,0 +1,14 @@
+// history.csv: one row of totals at a time.
+#pragma once
+
+#include "base/footprint.h"
+#include "diagnostics/census.h"
+
+typedef struct {
+  double wall_seconds;
+  Footprint footprint; // the largest over the ranks
+} RunState;
+
+// Collective. Appends a row to the file in `folder`, after a header if the file is empty.
+void history_write(const char *folder, const Census *census, const RunState *state,
+                   const Simulation *simulation, const Staging *staging);

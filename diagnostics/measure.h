@@ -1,0 +1,110 @@
+// The kernels of the diagnostics. They change no state, though the fields' sums are their scratch.
+// All add in integers, so that results do not depend on ranks or threads.
+#pragma once
+
+#include "fields/fields.h"
+#include "particles/store.h"
+
+// What each particle adds: u^a u^b / gamma, with u^0 = gamma and 1 for an absent index; or 1 where
+// both are absent.
+enum { NO_INDEX = -1 };
+typedef struct {
+  int index[2];
+} Moment;
+
+// Sums over one species.
+typedef enum { SUM_KINETIC, SUM_MOMENT, SUM_HASH } ParticleSumKind;
+typedef struct {
+  Grid grid;
+  Store store;
+  int species;
+  ParticleSumKind kind;
+  Moment moment;
+  Flow *total; // the count, and the sum; a hash wraps in the first limb
+} ParticleSum;
+DECLARE_KERNEL(sum_particles, ParticleSum, int64_t)
+
+// Sums over the cells that the solver updates.
+enum { SUM_E_SQUARED, SUM_B_SQUARED, SUM_E_CROSS_B, FIELD_SUMS = SUM_E_CROSS_B + 3 };
+typedef struct {
+  ExactSum sum[FIELD_SUMS];
+  int64_t hash;
+  float gauss_error; // the largest, as a difference of E across a cell
+} FieldTotals;
+typedef struct {
+  Grid grid;
+  Fields fields; // for sum_fields, with the filtered charge
+  FieldTotals *totals;
+} FieldSum;
+DECLARE_KERNEL(sum_fields, FieldSum, int64_t)
+DECLARE_KERNEL(hash_fields, FieldSum, int64_t)
+
+// A quantity in each cell, as an array in grid.current.
+typedef struct {
+  Grid grid;
+  Fields fields;
+  QuantityKind kind; // E, B, J or div E
+  int component;
+  bool centred;
+  real scale;
+  real *samples;
+} FieldSample;
+DECLARE_KERNEL(sample_field, FieldSample, Box)
+
+INLINE bool quantity_staggered(QuantityKind kind, int component, int axis) {
+  return kind != QUANTITY_DIV_E && staggered((kind == QUANTITY_B ? FIELD_B : 0) + component, axis);
+}
+
+typedef struct {
+  Grid grid;
+  Store store;
+  Moment moment;
+  double weight[MAX_SPECIES]; // in units of the sums
+  int64_t *sums;
+  double scale; // from sums to samples
+  bool divide;  // the samples by the scaled sums, in place of setting them
+  real *samples;
+} MomentSample;
+DECLARE_KERNEL(sum_moment_in_cells, MomentSample, int64_t)
+DECLARE_KERNEL(sample_moment, MomentSample, Box)
+
+// Means of the samples over blocks of cells, for a box of blocks, with x running slowest.
+typedef struct {
+  Grid grid;
+  const real *samples;
+  int block[3];
+  Box piece;
+  int stored_end; // the last cut along x
+  real vacuum;    // the value beyond it
+  real *means;
+} BlockMeans;
+DECLARE_KERNEL(average_blocks, BlockMeans, int64_t)
+
+// Histograms of one species against x: of the three components of u, or of gamma - 1 alone.
+typedef enum { BIN_MOMENTUM, BIN_ENERGY, BIN_LOG_ENERGY } BinKind;
+typedef struct {
+  int64_t outside[3][2]; // below and above the range
+  float largest_outside;
+} Outliers;
+typedef struct {
+  Grid grid;
+  Store store;
+  int species;
+  BinKind kind;
+  int x_bins, bins;
+  double low, high;
+  int first_x_bin;
+  int64_t *counts; // [x bin - first_x_bin][component][bin]
+  Outliers *outliers;
+} Binning;
+DECLARE_KERNEL(bin_particles, Binning, int64_t)
+
+INLINE int binning_components(const Binning *binning) {
+  return binning->kind == BIN_MOMENTUM ? 3 : 1;
+}
+
+// Exact: the bins divide the whole box evenly.
+INLINE int x_bin_of(const Grid *grid, int x_bins, int cell, int fraction) {
+  return (int)(((int64_t)cell * x_bins + ((int64_t)fraction * x_bins >> FRACTION_BITS)) /
+               grid->cells[0]);
+}

@@ -1,0 +1,77 @@
+#include "diagnostics/output.h"
+
+#include "diagnostics/particle_dump.h"
+
+const char *series_name(Series series) {
+  static const char *const names[] = {"fields", "phase_space", "particles", "spectra"};
+  return names[series];
+}
+
+// NULL for a series that is switched off.
+static const Interval *series_interval(Series series, const Deck *deck) {
+  switch (series) {
+  case SERIES_FIELDS:
+    return deck->fields.enable ? &deck->fields.interval : NULL;
+  case SERIES_PHASE_SPACE:
+    return deck->phase_space.enable ? &deck->phase_space.interval : NULL;
+  case SERIES_PARTICLES:
+    return deck->particles.enable ? &deck->particles.interval : NULL;
+  default:
+    return deck->spectra.enable ? &deck->spectra.interval : NULL;
+  }
+}
+
+// How many intervals have passed. A step that misses a multiple only by rounding is on it.
+static double intervals_until(Interval interval, const Deck *deck, int64_t step) {
+  if (interval.time > 0) return floor(((double)step + 1e-6) * deck->dt / interval.time);
+  const int64_t whole = interval.steps > 0 ? step / interval.steps : 0;
+  return (double)whole;
+}
+
+bool interval_due(Interval interval, const Deck *deck, int64_t step) {
+  return step == 0 ||
+         intervals_until(interval, deck, step) > intervals_until(interval, deck, step - 1);
+}
+
+bool series_due(Series series, const Deck *deck, int64_t step, bool last) {
+  const Interval *interval = series_interval(series, deck);
+  return interval && (last || interval_due(*interval, deck, step));
+}
+
+void output_create(Output *output, Memory *memory, const Simulation *simulation) {
+  const Deck *deck = simulation->deck;
+  const int64_t cells = simulation->domain.grid.current.size;
+  const double particles = simulation->domain.max_particles / deck->species_count;
+  output->staging = staging_create(memory, fmax(particles * sizeof(Particle), 1 << 20));
+  output->samples = memory_take(memory, PURPOSE_OUTPUT, SPACE_DEVICE,
+                                deck->fields.enable ? cells : 0, sizeof(real));
+  histograms_create(&output->histograms, memory, simulation);
+  exporter_create(&output->exporter, memory, &simulation->store);
+}
+
+void output_write(Output *output, Series series, Simulation *simulation, const char *folder) {
+  const Staging *staging = &output->staging;
+  Dump dump;
+  dump_open(&dump, simulation->deck, folder, series_name(series), simulation->step);
+  if (series == SERIES_FIELDS) field_dump_write(&dump, simulation, output->samples, staging);
+  if (series == SERIES_PHASE_SPACE)
+    phase_space_write(&dump, &output->histograms, simulation, staging);
+  if (series == SERIES_PARTICLES)
+    particle_dump_write(&dump, simulation, &output->exporter, staging);
+  if (series == SERIES_SPECTRA) spectra_write(&dump, &output->histograms, simulation, staging);
+  dump_close(&dump);
+}
+
+double series_forecast(Series series, const Deck *deck, int64_t last_step) {
+  enum { METADATA_BYTES = 20000 };
+  const Interval *interval = series_interval(series, deck);
+  if (!interval) return 0;
+  const double dumps = fmin(intervals_until(*interval, deck, last_step), (double)last_step) + 1 +
+                       !interval_due(*interval, deck, last_step);
+  const double particles = (most_particles(deck, 0) + most_particles(deck, last_step)) / 2;
+  const double each = series == SERIES_FIELDS        ? field_dump_bytes(deck)
+                      : series == SERIES_PHASE_SPACE ? phase_space_bytes(deck)
+                      : series == SERIES_PARTICLES   ? particle_dump_bytes(deck, particles)
+                                                     : spectra_bytes(deck);
+  return dumps * (each + METADATA_BYTES);
+}

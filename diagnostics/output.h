@@ -1,0 +1,36 @@
+// The HDF5 series of a run: when each is due, and the memory they share.
+#pragma once
+
+#include "diagnostics/histograms.h"
+#include "particles/export.h"
+
+typedef enum {
+  SERIES_FIELDS,
+  SERIES_PHASE_SPACE,
+  SERIES_PARTICLES,
+  SERIES_SPECTRA,
+  SERIES_COUNT
+} Series;
+
+typedef struct {
+  Staging staging;
+  real *samples; // on the device
+  Histograms histograms;
+  Exporter exporter;
+} Output;
+
+const char *series_name(Series series);
+
+// Whether something falls on a step: step 0, and the first at or after each multiple.
+bool interval_due(Interval interval, const Deck *deck, int64_t step);
+
+// Every series that is enabled is also due at the last step.
+bool series_due(Series series, const Deck *deck, int64_t step, bool last);
+
+void output_create(Output *output, Memory *memory, const Simulation *simulation);
+
+// Collective. Writes one dump into `folder`.
+void output_write(Output *output, Series series, Simulation *simulation, const char *folder);
+
+// The disk that a series takes up to a step, in bytes.
+double series_forecast(Series series, const Deck *deck, int64_t last_step);

@@ -1,0 +1,29 @@
+// The names that HIP and CUDA spell differently.
+#pragma once
+
+#include "base/types.h"
+
+#ifdef __HIP__
+#include <hip/hip_runtime.h>
+#define GPU(name) hip##name
+#define GPU_BACKEND "hip"
+#define GPU_ALLOCATE_PINNED(block, bytes) hipHostMalloc(block, bytes, hipHostMallocDefault)
+#define GPU_FREE_PINNED hipHostFree
+#define GPU_SHUFFLE_DOWN(value, lanes) __shfl_down(value, lanes)
+#define GPU_ARGUMENT const
+typedef hipDeviceProp_t GpuProperties;
+#else
+#include <cuda_runtime.h>
+#define GPU(name) cuda##name
+#define GPU_BACKEND "cuda"
+#define GPU_ALLOCATE_PINNED cudaMallocHost
+#define GPU_FREE_PINNED cudaFreeHost
+#define GPU_SHUFFLE_DOWN(value, lanes) __shfl_down_sync(~0U, value, lanes)
+#define GPU_ARGUMENT const __grid_constant__
+typedef cudaDeviceProp GpuProperties;
+#endif
+
+// The queue that all kernels run on.
+C_LINKAGE GPU(Stream_t) gpu_stream;
+
+C_LINKAGE void gpu_check(GPU(Error_t) error, const char *what);

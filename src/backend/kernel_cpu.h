@@ -1,0 +1,97 @@
+// backend/kernel.h on a CPU: a team is one OpenMP thread. kernel_gpu.h says what each name means.
+#pragma once
+
+#define KERNEL_INLINE INLINE
+#define TEAM_SHARED _Alignas(64)
+
+#include "backend/lanes_cpu.h"
+
+#include <omp.h>
+
+enum { TEAM_SIZE = 1 };
+
+KERNEL_INLINE int team_member(void) { return 0; }
+KERNEL_INLINE void team_sync(void) {}
+KERNEL_INLINE int64_t team_sum(int64_t value) { return value; }
+
+#define TEAM_EACH_3D(i, j, k, nx, ny, nz)                                                          \
+  for (int k = 0; k < (nz); k++)                                                                   \
+    for (int j = 0; j < (ny); j++)                                                                 \
+      for (int i = 0; i < (nx); i++)
+
+#define LAUNCH_EACH(i, total)                                                                      \
+  for (int64_t i = (total)*team.index / team.count,                                                \
+               i##_end = (total) * (team.index + 1) / team.count;                                  \
+       i < i##_end; i++)
+
+KERNEL_INLINE int team_add(int *shared, int value) {
+  const int old = *shared;
+  *shared += value;
+  return old;
+}
+
+KERNEL_INLINE int atomic_add(int *target, int value) {
+  return __atomic_fetch_add(target, value, __ATOMIC_RELAXED);
+}
+
+// A locked add is slow even uncontended, so a lone thread does without.
+extern bool cpu_has_one_thread;
+
+KERNEL_INLINE void atomic_accumulate(int *target, int value) {
+  if (cpu_has_one_thread)
+    *target = (int)((unsigned)*target + (unsigned)value);
+  else
+    atomic_add(target, value);
+}
+
+KERNEL_INLINE void atomic_or(int *target, int bits) {
+  __atomic_fetch_or(target, bits, __ATOMIC_RELAXED);
+}
+
+KERNEL_INLINE void atomic_add_long(int64_t *target, int64_t value) {
+  __atomic_fetch_add(target, value, __ATOMIC_RELAXED);
+}
+
+KERNEL_INLINE void atomic_max(float *target, float value) {
+  float old;
+  __atomic_load(target, &old, __ATOMIC_RELAXED);
+  while (value > old &&
+         !__atomic_compare_exchange(target, &old, &value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+    ;
+}
+
+#define TEAM_KERNEL(name, Args)                                                                    \
+  TEAM_BODY(name, Args);                                                                           \
+  void FOR_THIS_DIM(name)(const Args *args, int64_t teams) {                                       \
+    _Pragma("omp parallel if (teams > 1)") {                                                       \
+      const Args own = *args; /* which no store can alias */                                       \
+      _Pragma("omp for schedule(dynamic) nowait") for (int64_t t = 0; t < teams; t++)              \
+          name##_body(&own, (Team){t, teams});                                                     \
+    }                                                                                              \
+  }                                                                                                \
+  TEAM_BODY(name, Args)
+
+// Threads take strips this long, row after row, so that stencils across rows hit the cache.
+enum { STRIP = 1024 };
+
+#define CELL_KERNEL(name, Args)                                                                    \
+  CELL_BODY(name, Args);                                                                           \
+  void FOR_THIS_DIM(name)(const Args *args, Box box) {                                             \
+    _Pragma("omp parallel if (box_volume(&box) > STRIP)") {                                        \
+      const Args own = *args;                                                                      \
+      _Pragma(                                                                                     \
+          "omp for collapse(3) nowait") for (int x = box.lo[0]; x < box.hi[0];                     \
+                                             x +=                                                  \
+                                             STRIP) for (int z = box.lo[2]; z < box.hi[2];         \
+                                                         z++) for (int y = box.lo[1];              \
+                                                                   y < box.hi[1];                  \
+                                                                   y++) for (int cell[3] = {x, y,  \
+                                                                                            z};    \
+                                                                             cell[0] <             \
+                                                                             min_int(x + STRIP,    \
+                                                                                     box.hi[0]);   \
+                                                                             cell[0] += LANES)     \
+          name##_body(&own, cell, min_int(box.hi[0] - cell[0], LANES));                            \
+    }                                                                                              \
+  }                                                                                                \
+  CELL_BODY(name, Args)

@@ -1,0 +1,152 @@
+// backend/kernel.h on a GPU. Nothing here assumes the width of a wavefront.
+#pragma once
+
+#include "backend/gpu_runtime.h"
+
+#define KERNEL_INLINE static __device__ __forceinline__
+#define TEAM_SHARED __shared__
+
+enum { LANES = 1, TEAM_SIZE = 256, MAX_LAUNCH_BLOCKS = 1 << 20, MAX_LAUNCH_ROWS = 1 << 15 };
+
+// Teams
+
+KERNEL_INLINE int team_member(void) { return (int)threadIdx.x; }
+KERNEL_INLINE void team_sync(void) { __syncthreads(); }
+
+// Splits a small block of cells among the members of a team.
+#define TEAM_EACH_3D(i, j, k, nx, ny, nz)                                                          \
+  for (int flat = team_member(), i, j, k;                                                          \
+       i = flat % (nx), j = flat / (nx) % (ny), k = flat / ((nx) * (ny)), k < (nz);                \
+       flat += TEAM_SIZE)
+
+// Splits [0, count) among the members of all teams.
+#define LAUNCH_EACH(i, total)                                                                      \
+  for (int64_t i = team.index * TEAM_SIZE + team_member(); i < (total); i += team.count * TEAM_SIZE)
+
+// The sum over a team, which only its leader receives. Every member must call it.
+KERNEL_INLINE int64_t team_sum(int64_t value) {
+  __shared__ long long partial[TEAM_SIZE / 32];
+  long long sum = value;
+  for (int lanes = warpSize / 2; lanes > 0; lanes /= 2) sum += GPU_SHUFFLE_DOWN(sum, lanes);
+  __syncthreads();
+  if (threadIdx.x % warpSize == 0) partial[threadIdx.x / warpSize] = sum;
+  __syncthreads();
+  if (threadIdx.x == 0)
+    for (int wave = 1; wave < TEAM_SIZE / warpSize; wave++) sum += partial[wave];
+  return sum;
+}
+
+// Atomics: among a team on shared variables, and among all teams. The adds return the old value.
+
+KERNEL_INLINE int team_add(int *shared, int value) { return atomicAdd(shared, value); }
+KERNEL_INLINE int atomic_add(int *target, int value) { return atomicAdd(target, value); }
+KERNEL_INLINE void atomic_accumulate(int *target, int value) { atomicAdd(target, value); }
+KERNEL_INLINE void atomic_or(int *target, int bits) { atomicOr(target, bits); }
+
+KERNEL_INLINE void atomic_add_long(int64_t *target, int64_t value) {
+  atomicAdd((unsigned long long *)target, (unsigned long long)value);
+}
+
+// For values that are not negative, whose bits sort as integers do.
+KERNEL_INLINE void atomic_max(float *target, float value) {
+  atomicMax((int *)target, __float_as_int(value));
+}
+
+// Lanes
+
+typedef real Reals;
+typedef int Ints;
+
+KERNEL_INLINE Reals lane_reals(real value) { return value; }
+KERNEL_INLINE Ints lane_ints(int value) { return value; }
+KERNEL_INLINE Ints lane_numbers(void) { return 0; }
+KERNEL_INLINE int lane_at(Ints value, int) { return value; }
+KERNEL_INLINE bool lane_any(Ints mask) { return mask; }
+KERNEL_INLINE Ints lane_min(Ints a, Ints b) { return min(a, b); }
+KERNEL_INLINE Ints lane_max(Ints a, Ints b) { return max(a, b); }
+KERNEL_INLINE Ints lane_select(Ints mask, Ints yes, Ints no) { return mask ? yes : no; }
+KERNEL_INLINE Reals lane_to_reals(Ints value) { return (real)value; }
+KERNEL_INLINE Reals lane_load(const real *from) { return *from; }
+KERNEL_INLINE Ints lane_load_ints(const int *from) { return *from; }
+KERNEL_INLINE void lane_store(real *to, Reals value, int) { *to = value; }
+KERNEL_INLINE void lane_store_ints(int *to, Ints value) { *to = value; }
+KERNEL_INLINE void lane_prefetch(const void *, size_t) {}
+
+#if FORESHOCK_DOUBLE
+KERNEL_INLINE Reals lane_fma(Reals a, Reals b, Reals c) { return fma(a, b, c); }
+KERNEL_INLINE Reals lane_rsqrt(Reals value) { return rsqrt(value); }
+KERNEL_INLINE Reals lane_divide(Reals a, Reals b) { return a / b; }
+KERNEL_INLINE Ints lane_round(Reals value) { return __double2int_rn(value); }
+#else
+KERNEL_INLINE Reals lane_fma(Reals a, Reals b, Reals c) { return fmaf(a, b, c); }
+KERNEL_INLINE Reals lane_rsqrt(Reals value) { return rsqrtf(value); }
+KERNEL_INLINE Reals lane_divide(Reals a, Reals b) { return __fdividef(a, b); }
+KERNEL_INLINE Ints lane_round(Reals value) { return __float2int_rn(value); }
+#endif
+
+// table[index] and the entry after it.
+KERNEL_INLINE void lane_gather_pair(const real *table, Ints index, Reals pair[2]) {
+  pair[0] = table[index];
+  pair[1] = table[index + 1];
+}
+
+// Patches: a team's sums over a grid, added to 1, 2 or 2 x 2 neighbouring entries at a time.
+
+typedef int PatchSum;
+
+KERNEL_INLINE void patch_add(PatchSum *sums, Ints index, const int step[2], const Ints *value,
+                             int count) {
+  EACH (k, count) atomicAdd(&sums[index + (k & 1) * step[0] + (k >> 1) * step[1]], value[k]);
+}
+
+KERNEL_INLINE int patch_total(const PatchSum *sums, int index, const int[2], int) {
+  return sums[index];
+}
+
+// Launches
+
+#define TEAM_KERNEL(name, Args)                                                                    \
+  TEAM_BODY(name, Args);                                                                           \
+  static __global__ void __launch_bounds__(TEAM_SIZE)                                              \
+      FOR_THIS_DIM(name##_kernel)(GPU_ARGUMENT Args args, int64_t first, int64_t teams) {          \
+    const Team team = {first + blockIdx.x, teams};                                                 \
+    name##_body(&args, team);                                                                      \
+  }                                                                                                \
+  C_LINKAGE void FOR_THIS_DIM(name)(const Args *args, int64_t teams) {                             \
+    for (int64_t first = 0; first < teams; first += MAX_LAUNCH_BLOCKS) {                           \
+      const unsigned blocks = (unsigned)min_long(teams - first, MAX_LAUNCH_BLOCKS);                \
+      FOR_THIS_DIM(name##_kernel)<<<blocks, TEAM_SIZE, 0, gpu_stream>>>(*args, first, teams);      \
+      gpu_check(GPU(GetLastError)(), #name);                                                       \
+    }                                                                                              \
+  }                                                                                                \
+  TEAM_BODY(name, Args)
+
+// Blocks a few rows deep, so that stencils across the rows find them in the cache.
+enum { BLOCK_X = DIM == 1 ? 256 : 32, BLOCK_Y = DIM == 1 ? 1 : DIM == 2 ? 8 : 2 };
+enum { BLOCK_Z = TEAM_SIZE / (BLOCK_X * BLOCK_Y) };
+
+#define CELL_KERNEL(name, Args)                                                                    \
+  CELL_BODY(name, Args);                                                                           \
+  static __global__ void __launch_bounds__(TEAM_SIZE)                                              \
+      FOR_THIS_DIM(name##_kernel)(GPU_ARGUMENT Args args, Box box) {                               \
+    const int cell[3] = {box.lo[0] + (int)(blockIdx.x * BLOCK_X + threadIdx.x),                    \
+                         DIM > 1 ? box.lo[1] + (int)(blockIdx.y * BLOCK_Y + threadIdx.y) : 0,      \
+                         DIM > 2 ? box.lo[2] + (int)(blockIdx.z * BLOCK_Z + threadIdx.z) : 0};     \
+    if (cell[0] < box.hi[0] && cell[1] < box.hi[1] && cell[2] < box.hi[2])                         \
+      name##_body(&args, cell, 1);                                                                 \
+  }                                                                                                \
+  C_LINKAGE void FOR_THIS_DIM(name)(const Args *args, Box box) {                                   \
+    for (int z = box.lo[2]; z < box.hi[2] && box_volume(&box); z += MAX_LAUNCH_ROWS)               \
+      for (int y = box.lo[1]; y < box.hi[1]; y += MAX_LAUNCH_ROWS) {                               \
+        const Box rows = {{box.lo[0], y, z},                                                       \
+                          {box.hi[0], y + MAX_LAUNCH_ROWS, z + MAX_LAUNCH_ROWS}};                  \
+        const Box part = box_overlap(box, rows);                                                   \
+        const dim3 threads(BLOCK_X, BLOCK_Y, BLOCK_Z);                                             \
+        const dim3 blocks((unsigned)divide_up(box_size(&part, 0), BLOCK_X),                        \
+                          (unsigned)divide_up(box_size(&part, 1), BLOCK_Y),                        \
+                          (unsigned)divide_up(box_size(&part, 2), BLOCK_Z));                       \
+        FOR_THIS_DIM(name##_kernel)<<<blocks, threads, 0, gpu_stream>>>(*args, part);              \
+        gpu_check(GPU(GetLastError)(), #name);                                                     \
+      }                                                                                            \
+  }                                                                                                \
+  CELL_BODY(name, Args)

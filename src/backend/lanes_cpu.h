@@ -1,0 +1,153 @@
+// Lanes as the compiler's generic vectors, with AVX2 spelt out where it finds no good code itself.
+// Every particle takes the same vector instructions; there is no scalar remainder loop.
+#pragma once
+
+#include "base/types.h"
+
+#include <string.h>
+
+#if defined(__AVX2__) && defined(__FMA__) && !FORESHOCK_DOUBLE
+#define WITH_AVX2 1
+#include <immintrin.h>
+#else
+#define WITH_AVX2 0
+#endif
+
+enum { LANES = 8 };
+
+typedef real Reals __attribute__((vector_size(LANES * sizeof(real))));
+typedef int Ints __attribute__((vector_size(LANES * sizeof(int))));
+
+INLINE Reals lane_reals(real value) { return value - (Reals){0}; }
+INLINE Ints lane_ints(int value) { return value + (Ints){0}; }
+INLINE Ints lane_numbers(void) { return (Ints){0, 1, 2, 3, 4, 5, 6, 7}; }
+INLINE int lane_at(Ints value, int lane) { return value[lane]; }
+INLINE Ints lane_select(Ints mask, Ints yes, Ints no) { return (mask & yes) | (~mask & no); }
+INLINE Reals lane_to_reals(Ints value) { return __builtin_convertvector(value, Reals); }
+INLINE Reals lane_divide(Reals a, Reals b) { return a / b; }
+
+INLINE Reals lane_load(const real *from) {
+  Reals value;
+  memcpy(&value, from, sizeof value);
+  return value;
+}
+
+INLINE Ints lane_load_ints(const int *from) {
+  Ints value;
+  memcpy(&value, from, sizeof value);
+  return value;
+}
+
+// Stores the first `lanes` only.
+INLINE void lane_store(real *to, Reals value, int lanes) {
+  if (lanes == LANES)
+    memcpy(to, &value, sizeof value);
+  else
+    EACH (l, LANES - 1)
+      if (l < lanes) to[l] = value[l];
+}
+
+INLINE void lane_store_ints(int *to, Ints value) { memcpy(to, &value, sizeof value); }
+
+INLINE void lane_prefetch(const void *start, size_t bytes) {
+  EACH (line, (int)(bytes + 63) / 64) __builtin_prefetch((const char *)start + 64 * line, 1);
+}
+
+#if WITH_AVX2
+
+INLINE bool lane_any(Ints mask) { return _mm256_movemask_ps((__m256)mask); }
+INLINE Ints lane_min(Ints a, Ints b) { return (Ints)_mm256_min_epi32((__m256i)a, (__m256i)b); }
+INLINE Ints lane_max(Ints a, Ints b) { return (Ints)_mm256_max_epi32((__m256i)a, (__m256i)b); }
+INLINE Reals lane_fma(Reals a, Reals b, Reals c) { return _mm256_fmadd_ps(a, b, c); }
+INLINE Reals lane_rsqrt(Reals value) { return 1 / _mm256_sqrt_ps(value); }
+INLINE Ints lane_round(Reals value) { return (Ints)_mm256_cvtps_epi32(value); }
+
+// Four pairs, by broadcasts and blends: these run on more ports than inserts or gathers do.
+INLINE __m256 gather_four_pairs(const real *table, Ints index, int first) {
+  __m256d pair[4];
+  EACH (k, 4) {
+    double both;
+    memcpy(&both, &table[(unsigned)index[first + (k & 1) + 4 * (k >> 1)]], sizeof both);
+    pair[k] = _mm256_set1_pd(both);
+  }
+  return (__m256)_mm256_blend_pd(_mm256_blend_pd(pair[0], pair[1], 2),
+                                 _mm256_blend_pd(pair[2], pair[3], 8), 12);
+}
+
+INLINE void lane_gather_pair(const real *table, Ints index, Reals pair[2]) {
+  const __m256 low = gather_four_pairs(table, index, 0), high = gather_four_pairs(table, index, 2);
+  pair[0] = _mm256_shuffle_ps(low, high, 0x88);
+  pair[1] = _mm256_shuffle_ps(low, high, 0xdd);
+}
+
+#else
+
+INLINE bool lane_any(Ints mask) {
+  int any = 0;
+  EACH (l, LANES) any |= mask[l];
+  return any;
+}
+
+INLINE Ints lane_min(Ints a, Ints b) { return lane_select(a < b, a, b); }
+INLINE Ints lane_max(Ints a, Ints b) { return lane_select(a > b, a, b); }
+INLINE Reals lane_fma(Reals a, Reals b, Reals c) { return a * b + c; }
+
+INLINE Reals lane_rsqrt(Reals value) {
+  EACH (l, LANES) value[l] = sizeof(real) == 4 ? sqrtf((float)value[l]) : (real)sqrt(value[l]);
+  return 1 / value;
+}
+
+// Adding 1.5 units of the last place rounds to the nearest integer, in doubles for the range.
+INLINE Ints lane_round(Reals value) {
+  typedef double Doubles __attribute__((vector_size(LANES * sizeof(double))));
+  const Doubles shifted = __builtin_convertvector(value, Doubles) + 0x1.8p52;
+  return __builtin_convertvector(shifted - 0x1.8p52, Ints);
+}
+
+INLINE void lane_gather_pair(const real *table, Ints index, Reals pair[2]) {
+  EACH (k, 2) {
+    real values[LANES];
+    EACH (l, LANES) values[l] = table[index[l] + k];
+    pair[k] = lane_load(values);
+  }
+}
+
+#endif
+
+// A patch is kept whole under its first entry, so that a particle adds one short row. The sums
+// wrap, like the GPU's: only their final values need fit.
+typedef unsigned PatchSum __attribute__((vector_size(4 * sizeof(int))));
+
+#ifdef __clang__
+#define LANE_SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+#define LANE_SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (Ints){__VA_ARGS__})
+#endif
+
+INLINE void patch_add(PatchSum *sums, Ints index, const int step[2], const Ints *value, int count) {
+  (void)step;
+  Ints column[4], pairs[4];
+  EACH (k, 4) column[k] = k < count ? value[k] : lane_ints(0);
+  EACH (k, 2) {
+    pairs[k] = LANE_SHUFFLE(column[2 * k], column[2 * k + 1], 0, 8, 1, 9, 4, 12, 5, 13);
+    pairs[k + 2] = LANE_SHUFFLE(column[2 * k], column[2 * k + 1], 2, 10, 3, 11, 6, 14, 7, 15);
+  }
+  union {
+    Ints both;
+    PatchSum half[2];
+  } rows[4]; // of lanes l and l + 4
+  EACH (k, 2) {
+    rows[2 * k].both = LANE_SHUFFLE(pairs[2 * k], pairs[2 * k + 1], 0, 1, 8, 9, 4, 5, 12, 13);
+    rows[2 * k + 1].both = LANE_SHUFFLE(pairs[2 * k], pairs[2 * k + 1], 2, 3, 10, 11, 6, 7, 14, 15);
+  }
+  EACH (l, LANES) sums[(unsigned)index[l]] += rows[l % 4].half[l / 4];
+}
+
+INLINE int patch_total(const PatchSum *sums, int index, const int step[2], int count) {
+  unsigned total = 0;
+  EACH (k, count) {
+    const int first = index - (k & 1) * step[0] - (k >> 1) * step[1];
+    if (first >= 0) total += sums[first][k];
+  }
+  return (int)total;
+}

@@ -1,0 +1,117 @@
+#include "exchange/halo.h"
+#include "exchange/post.h"
+#include "exchange/slab_load.h"
+#include "particles/pages.h"
+
+KERNEL_INLINE Segment segment_of_chunk(const HaloCopy *copy, int64_t chunk) {
+  int low = 0, high = copy->count;
+  while (high - low > 1) {
+    const int middle = (low + high) / 2;
+    if (copy->segments[middle].first_chunk <= chunk)
+      low = middle;
+    else
+      high = middle;
+  }
+  return copy->segments[low];
+}
+
+KERNEL_INLINE void copy_value(const Segment *segment, int64_t in_array, int64_t in_buffer,
+                              bool packing) {
+  char *buffer = segment->buffer + segment->buffer_start;
+  if (segment->sign) {
+    int *sum = (int *)segment->array + in_array, *packed = (int *)buffer + in_buffer;
+    if (packing)
+      *packed = *sum;
+    else if (*packed)
+      atomic_accumulate(sum, segment->sign * *packed);
+  } else {
+    real *value = (real *)segment->array + in_array, *packed = (real *)buffer + in_buffer;
+    *(packing ? packed : value) = *(packing ? value : packed);
+  }
+}
+
+KERNEL_INLINE void copy_chunk(const HaloCopy *copy, int64_t chunk, bool packing) {
+  const Segment segment = segment_of_chunk(copy, chunk);
+  const int64_t first = (chunk - segment.first_chunk) * SEGMENT_CHUNK;
+  const int64_t volume = (int64_t)segment.size[0] * segment.size[1] * segment.size[2];
+  const int length = (int)min_long(volume - first, SEGMENT_CHUNK);
+  // Carrying from one axis to the next spares a CPU two divisions for each value.
+  unsigned x = (unsigned)(first % segment.size[0]) + team_member();
+  unsigned y = (unsigned)(first / segment.size[0] % segment.size[1]);
+  unsigned z = (unsigned)(first / segment.size[0] / segment.size[1]);
+  TEAM_EACH (i, length) {
+    if (x >= (unsigned)segment.size[0]) {
+      y += x / segment.size[0], x %= segment.size[0];
+      if (DIM == 3) z += y / segment.size[1], y %= segment.size[1];
+    }
+    const int64_t offset = x * segment.stride[0] + y * segment.stride[1] + z * segment.stride[2];
+    copy_value(&segment, segment.array_start + offset, first + i, packing);
+    x += TEAM_SIZE;
+  }
+}
+
+TEAM_KERNEL(pack_segments, HaloCopy) { copy_chunk(args, team.index, true); }
+TEAM_KERNEL(unpack_segments, HaloCopy) { copy_chunk(args, team.index, false); }
+
+TEAM_KERNEL(post_particles, Post) {
+  const Box *own = &args->grid.own;
+  const int length = queue_length(&args->store.transit);
+  LAUNCH_EACH (i, length) {
+    Particle particle = args->store.transit.particles[i];
+    if (particle.species == NO_SPECIES) continue;
+    int direction = DIRECTIONS / 2;
+    EACH (a, DIM) {
+      const int side = (particle.cell[a] >= own->hi[a]) - (particle.cell[a] < own->lo[a]);
+      if (args->cut[a]) direction += side * (a == 0 ? 1 : a == 1 ? 3 : 9);
+    }
+    if (direction == DIRECTIONS / 2) continue;
+
+    const int m = args->mailbox_at[direction], index = atomic_add(&args->posted[m], 1);
+    if (index >= args->mailbox[m].capacity) continue;
+    particle_wrap(&args->grid, &particle);
+    ((Particle *)(args->send + args->mailbox[m].offset + MAILBOX_HEADER))[index] = particle;
+    args->store.transit.particles[i].species = NO_SPECIES;
+    args->store.transit.particles[i].escaped = false;
+  }
+}
+
+TEAM_KERNEL(seal_mailboxes, Post) {
+  TEAM_EACH (m, args->mailbox_count)
+    *(int *)(args->send + args->mailbox[m].offset) =
+        min_int(args->posted[m], args->mailbox[m].capacity);
+}
+
+TEAM_KERNEL(collect_particles, Post) {
+  for (int m = 0; m < args->mailbox_count; m++) {
+    const char *mailbox = args->receive + args->mailbox[m].offset;
+    const int count = *(const int *)mailbox;
+    LAUNCH_EACH (i, count)
+      transit_put(&args->store, atomic_add(args->store.transit.count, 1),
+                  (const Particle *)(mailbox + MAILBOX_HEADER) + i);
+  }
+}
+
+TEAM_KERNEL(count_slab_load, LoadCount) {
+  TEAM_SHARED int in_plane[TILE(0)];
+  const Store *store = &args->store;
+  const Shard shard = store_shard(store, team.index);
+  const int lo = args->grid.own.lo[0], hi = args->grid.own.hi[0], first = shard.corner[0];
+  const bool near_end = first < lo + MAX_CUT_MOVE || first + TILE(0) > hi - MAX_CUT_MOVE;
+  if (store_broken(store)) return;
+
+  TEAM_EACH (i, TILE(0)) in_plane[i] = 0;
+  team_sync();
+  for (int s = 0; s < store->species_count; s++) {
+    const int count = shard_count(store, &shard, s);
+    if (team_leader()) atomic_add_long(&args->load->total, count);
+    TEAM_EACH (i, near_end ? count : 0)
+      team_add(&in_plane[shard_particle(store, &shard, s, i).cell[0] - first], 1);
+  }
+  team_sync();
+  TEAM_EACH (i, TILE(0))
+    EACH (side, 2) {
+      const int depth = side ? hi - 1 - (first + i) : first + i - lo;
+      if (in_plane[i] && depth < MAX_CUT_MOVE)
+        atomic_add_long(&args->load->plane[side][depth], in_plane[i]);
+    }
+}

@@ -1,0 +1,128 @@
+#include "fields/fields.h"
+
+// A wave that crosses a matching layer and comes back is damped by exp(-2 LAYER_OPACITY).
+static const double LAYER_OPACITY = 4;
+
+// Sums have room for a net current of this many times the upstream density moving at c.
+static const double CURRENT_HEADROOM = 32;
+
+double charge_quanta(const Deck *deck) {
+  double largest = 0;
+  for (int s = 0; s < deck->species_count; s++)
+    largest = fmax(largest, fabs(deck->species[s].charge));
+  const double crowd = deck->ppc0 + 8; // a few more, since sparse plasma fluctuates most
+  return exp2(floor(log2(CURRENT_SUM_LIMIT / (CURRENT_HEADROOM * crowd)))) / largest;
+}
+
+static Filter binomial_filter(int passes) {
+  Filter filter = {.passes = passes};
+  double weight = pow(0.25, passes);
+  for (int k = passes; k >= 0; k--) {
+    filter.weight[k] = (real)weight;
+    weight *= (double)(passes + k) / (passes - k + 1);
+  }
+  return filter;
+}
+
+static FieldWalls make_walls(const Deck *deck) {
+  const Setup setup = deck_setup(deck);
+  const Field upstream = upstream_field(&setup);
+  FieldWalls walls = {0};
+  for (int a = 0; a < 3; a++) {
+    walls.upstream[FIELD_E + a] = (real)upstream.E[a];
+    walls.upstream[FIELD_B + a] = (real)upstream.B[a];
+    for (int side = 0; side < 2; side++) {
+      const int cells = (int)deck->match_cells[a][side];
+      walls.conductor[a][side] = deck->field_boundary[a][side] == FIELD_CONDUCTOR;
+      walls.layer_start[a][side] = side ? (int)deck->resolution[a] - cells : cells;
+      if (cells == 0) continue;
+      // The rate rises as the square of the depth; its integral over the layer is the opacity.
+      const double deepest = 3 * LAYER_OPACITY / cells * deck->dt / deck->dx;
+      walls.strength[a][side] = (real)(0.5 * deepest / (4.0 * cells * cells));
+    }
+    const bool periodic = deck->field_boundary[a][0] == FIELD_PERIODIC;
+    walls.clear.lo[a] = periodic ? -FIELD_GHOSTS : max_int(walls.layer_start[a][0], 1);
+    walls.clear.hi[a] = walls.layer_start[a][1] + (periodic ? FIELD_GHOSTS : 0);
+  }
+  return walls;
+}
+
+void fields_create(Fields *fields, Memory *memory, const Deck *deck, const Grid *grid,
+                   Tally *tally) {
+  const double quanta = charge_quanta(deck);
+  const double coupling = deck->larmor0 / (deck->skindepth0 * deck->skindepth0);
+  *fields = (Fields){
+      .grid = *grid,
+      .walls = make_walls(deck),
+      .filter = binomial_filter((int)deck->filter_passes),
+      .courant = (real)(deck->dt / deck->dx),
+      .field_per_quantum = deck->ppc0 > 0 ? (real)(coupling * deck->dx / (quanta * deck->ppc0)) : 0,
+      .quanta_per_q0 = quanta,
+      .tally = tally,
+  };
+  const int64_t values = FIELD_COMPONENTS * grid->field.size, currents = 3 * grid->current.size;
+  fields->values = memory_take(memory, PURPOSE_FIELDS, SPACE_DEVICE, values, sizeof(real));
+  fields->sums = memory_take(memory, PURPOSE_FIELDS, SPACE_DEVICE, currents, sizeof(int));
+  for (int k = 0; k < max_int(grid->dim - 1, 1); k++)
+    fields->smooth[k] = memory_take(memory, PURPOSE_FIELDS, SPACE_DEVICE, currents, sizeof(real));
+}
+
+void fields_place_layer(Fields *fields, Front front) {
+  fields->walls.end = front.layer_end;
+  if (fields->grid.periodic[0]) return;
+  fields->walls.layer_start[0][1] = fields->walls.clear.hi[0] = front.layer_start;
+}
+
+void fields_follow_front(Fields *fields, Front front) {
+  Box plane = fields_update_box(fields, FIELD_GHOSTS, FIELD_GHOSTS);
+  const int first = max_int(fields->walls.layer_start[0][1], plane.lo[0]);
+  const int last = min_int(front.layer_start, plane.hi[0]);
+  for (int x = first; x < last; x++) {
+    plane.lo[0] = x;
+    plane.hi[0] = x + 1;
+    rebuild_normal_fields(fields, plane);
+  }
+  fields_place_layer(fields, front);
+}
+
+void fields_filter(Fields *fields, int components) {
+  const int dim = fields->grid.dim, passes = fields->filter.passes;
+  Box box = fields_update_box(fields, 1, 2);
+  fields->components = components;
+  for (int a = 1; a < dim; a++) box.lo[a] -= passes, box.hi[a] += passes;
+  filter_along_x(fields, box);
+  if (dim < 3) return;
+  box.lo[1] += passes, box.hi[1] -= passes;
+  filter_along_y(fields, box);
+}
+
+void fields_advance(Fields *fields) {
+  advance_b_half(fields, fields_update_box(fields, 2, 2));
+  advance_e(fields, fields_update_box(fields, 1, 2));
+  advance_b_half(fields, fields_update_box(fields, 1, 1));
+}
+
+void fields_clear_sums(Fields *fields) {
+  device_zero(fields->sums, (size_t)(3 * fields->grid.current.size) * sizeof(int));
+}
+
+Box fields_storage(const Fields *fields) {
+  const Grid *grid = &fields->grid;
+  Box box = box_grow(grid->own, grid->dim, FIELD_GHOSTS, FIELD_GHOSTS);
+  box.hi[0] = box.lo[0] + (int)grid->field.stride[1];
+  return box;
+}
+
+void fields_move_to(Fields *fields, const Grid *grid) {
+  FieldShift shift = {.grid = fields->grid, .old_values = fields->smooth[0]};
+  fields->grid = *grid;
+  if (grid->own.lo[0] == shift.grid.own.lo[0]) return;
+
+  shift.fields = *fields;
+  const int64_t size = grid->field.size;
+  for (; shift.component < FIELD_COMPONENTS; shift.component++) {
+    device_copy(fields->smooth[0], fields->values + shift.component * size,
+                (size_t)size * sizeof(real));
+    shift_field(&shift, fields_storage(fields));
+  }
+}

@@ -1,0 +1,95 @@
+// E and B on the Yee grid, and the current that drives them.
+#pragma once
+
+#include "backend/device.h"
+#include "base/memory.h"
+#include "base/tally.h"
+#include "grid/domain.h"
+#include "grid/front.h"
+
+// Every wall holds its tangential E: a conductor at zero, the back of a matching layer at the
+// upstream value. Within a layer, all six components relax towards their upstream values.
+typedef struct {
+  bool conductor[3][2];
+  int layer_start[3][2]; // the node where the damping begins
+  real strength[3][2];   // half the damping over a step, per square of depth in half cells
+  int end;               // from this cell on along x nothing changes
+  Box clear;             // cells that neither a wall nor a layer touches
+  real upstream[FIELD_COMPONENTS];
+} FieldWalls;
+
+// All the (1/4, 1/2, 1/4) passes along one axis, as a single symmetric stencil.
+typedef struct {
+  int passes;
+  real weight[MAX_FILTER_PASSES + 1];
+} Filter;
+
+typedef struct {
+  Grid grid;
+  real *values; // E and B, in grid.field
+
+  // These have three components in grid.current. `sums` holds the charge, in quanta, that crossed
+  // each face during the step; `smooth` holds it filtered along x, and in 3D then along y.
+  int *sums;
+  real *smooth[2];
+  int components; // how many of them the filter treats: 3 of a current, 1 of a charge
+
+  FieldWalls walls;
+  Filter filter;
+  real courant;           // dt / dx
+  real field_per_quantum; // the change of E across a face that one quantum crosses
+  double quanta_per_q0;
+  Tally *tally;
+} Fields;
+
+// A sum this large might wrap in a later step.
+enum { CURRENT_SUM_LIMIT = 1 << 30 };
+
+// The integer that stands for the charge q0 in the deposit.
+C_LINKAGE double charge_quanta(const Deck *deck);
+
+C_LINKAGE void fields_create(Fields *fields, Memory *memory, const Deck *deck, const Grid *grid,
+                             Tally *tally);
+
+// Puts the matching layer on the right where `front` has it.
+C_LINKAGE void fields_place_layer(Fields *fields, Front front);
+
+// Moves the layer on, and rebuilds Ex and Bx in the cells it leaves so that they have no
+// divergence. Needs fresh ghosts.
+C_LINKAGE void fields_follow_front(Fields *fields, Front front);
+
+// Takes E and B from step n to n + 1, with the filtered sums. Needs fresh ghosts, and leaves
+// one good ghost cell on each side.
+C_LINKAGE void fields_advance(Fields *fields);
+
+// Filters the first `components` of the sums along all axes but the last; see fields/yee.h.
+C_LINKAGE void fields_filter(Fields *fields, int components);
+C_LINKAGE void fields_clear_sums(Fields *fields);
+
+// Lays the arrays out for `grid`, keeping the values of cells that are still in them.
+C_LINKAGE void fields_move_to(Fields *fields, const Grid *grid);
+
+// The cells of an array that hold E and B.
+C_LINKAGE Box fields_storage(const Fields *fields);
+
+// The cells that change when `below` and `above` ghosts are updated too.
+INLINE Box fields_update_box(const Fields *fields, int below, int above) {
+  const Grid *grid = &fields->grid;
+  Box box = grid_within_walls(grid, box_grow(grid->own, grid->dim, below, above));
+  if (!grid->periodic[0]) box.hi[0] = min_int(box.hi[0], fields->walls.end);
+  return box;
+}
+
+DECLARE_KERNEL(filter_along_x, Fields, Box)
+DECLARE_KERNEL(filter_along_y, Fields, Box)
+DECLARE_KERNEL(advance_b_half, Fields, Box)
+DECLARE_KERNEL(advance_e, Fields, Box)
+DECLARE_KERNEL(rebuild_normal_fields, Fields, Box)
+
+typedef struct {
+  Grid grid; // as it was
+  Fields fields;
+  int component;
+  const real *old_values;
+} FieldShift;
+DECLARE_KERNEL(shift_field, FieldShift, Box)

@@ -1,0 +1,105 @@
+#include "fields/yee.h"
+
+CELL_KERNEL(filter_along_x, Fields) {
+  for (int c = 0; c < args->components; c++) {
+    const int64_t index = current_index(args, c, cell);
+    const int *centre = args->sums + index;
+    const Ints own = lane_load_ints(centre);
+    const Ints too_large = (own >= (int)CURRENT_SUM_LIMIT) | (own <= -CURRENT_SUM_LIMIT);
+    if (lane_any(too_large)) atomic_or(&args->tally->faults, FAULT_CURRENT_RANGE);
+
+    Reals sum = args->filter.weight[0] * lane_to_reals(own);
+    for (int k = 1; k <= args->filter.passes; k++) {
+      const Ints pair = lane_load_ints(centre - k) + lane_load_ints(centre + k);
+      sum = lane_fma(lane_reals(args->filter.weight[k]), lane_to_reals(pair), sum);
+    }
+    lane_store(args->smooth[0] + index, sum, lanes);
+  }
+}
+
+CELL_KERNEL(filter_along_y, Fields) {
+  for (int c = 0; c < args->components; c++) {
+    const int64_t index = current_index(args, c, cell);
+    const Reals sum =
+        filter_at(&args->filter, args->smooth[0] + index, args->grid.current.stride[1]);
+    lane_store(args->smooth[1] + index, sum, lanes);
+  }
+}
+
+// The change of a component near a wall. E and B are damped alike, so the layer has the impedance
+// of vacuum; the damping is centred in time, so it is stable at any strength.
+KERNEL_INLINE Reals change_near_walls(const Fields *fields, int component, const int cell[3],
+                                      Reals value, Reals change) {
+  const FieldWalls *walls = &fields->walls;
+  Reals damping = lane_reals(0), movable = lane_reals(1);
+  EACH (a, DIM) {
+    if (fields->grid.periodic[a]) continue;
+    const Ints place = a == 0 ? cell[0] + lane_numbers() : lane_ints(cell[a]);
+    EACH (side, 2) {
+      const Ints beyond = 2 * (place - walls->layer_start[a][side]) + (int)staggered(component, a);
+      const Reals depth = lane_to_reals(lane_max(side ? beyond : -beyond, lane_ints(0)));
+      damping += walls->strength[a][side] * depth * depth;
+    }
+    if (component < FIELD_B && component != a) movable *= lane_to_reals(lane_clamp(place, 0, 1));
+  }
+  if (component >= FIELD_B) damping *= (real)0.5; // for half a step
+  const Reals excess = 2 * (value - walls->upstream[component]) + change;
+  return movable * (change - lane_divide(damping, 1 + damping) * excess);
+}
+
+KERNEL_INLINE void field_add(const Fields *fields, int field, const int cell[3], int lanes,
+                             Reals change[3]) {
+  const int last[3] = {cell[0] + lanes - 1, cell[1], cell[2]};
+  Reals value[3];
+  EACH (c, 3) value[c] = lane_load(field_at(fields, field + c, cell));
+  if (!box_contains(&fields->walls.clear, cell) || !box_contains(&fields->walls.clear, last))
+    EACH (c, 3) change[c] = change_near_walls(fields, field + c, cell, value[c], change[c]);
+  EACH (c, 3) lane_store(field_at(fields, field + c, cell), value[c] + change[c], lanes);
+}
+
+// Faraday's law.
+CELL_KERNEL(advance_b_half, Fields) {
+  Reals change[3];
+  EACH (c, 3) change[c] = (real)-0.5 * args->courant * field_curl(args, FIELD_E, c, cell);
+  field_add(args, FIELD_B, cell, lanes, change);
+}
+
+// Ampere's law.
+CELL_KERNEL(advance_e, Fields) {
+  Reals change[3];
+  EACH (c, 3)
+    change[c] = lane_fma(lane_reals(-args->field_per_quantum), filtered_sum(args, c, cell),
+                         args->courant * field_curl(args, FIELD_B, c, cell));
+  field_add(args, FIELD_E, cell, lanes, change);
+}
+
+// Integrates both divergence constraints across the one plane of cells it is launched on.
+CELL_KERNEL(rebuild_normal_fields, Fields) {
+  const int below[3] = {cell[0] - 1, cell[1], cell[2]}, above[3] = {cell[0] + 1, cell[1], cell[2]};
+  const Box e_cells = fields_update_box(args, FIELD_GHOSTS - 1, FIELD_GHOSTS);
+  const Box b_cells = fields_update_box(args, FIELD_GHOSTS, FIELD_GHOSTS - 1);
+  bool on_wall = false;
+  EACH (a, DIM) on_wall = on_wall || (a > 0 && cell[a] == 0 && !args->grid.periodic[a]);
+
+  if (box_contains(&e_cells, cell) && !on_wall) {
+    const Reals ex = lane_load(field_at(args, FIELD_E, below));
+    lane_store(field_at(args, FIELD_E, cell), ex - field_divergence(args, FIELD_E, cell, 1), lanes);
+  }
+  if (box_contains(&b_cells, cell)) {
+    const Reals bx = lane_load(field_at(args, FIELD_B, cell));
+    lane_store(field_at(args, FIELD_B, above), bx - field_divergence(args, FIELD_B, cell, 1),
+               lanes);
+  }
+}
+
+CELL_KERNEL(shift_field, FieldShift) {
+  const Fields *fields = &args->fields;
+  const Box kept = box_grow(args->grid.own, DIM, FIELD_GHOSTS, FIELD_GHOSTS);
+  for (int l = 0; l < lanes; l++) {
+    const int here[3] = {cell[0] + l, cell[1], cell[2]};
+    *field_at(fields, args->component, here) =
+        box_contains(&kept, here) ? args->old_values[layout_index(&args->grid.field, here)]
+                                  : field_with_walls(fields, args->component, here,
+                                                     fields->walls.upstream[args->component]);
+  }
+}

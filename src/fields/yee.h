@@ -1,0 +1,73 @@
+// The stencils of the Yee grid and the current filter. Differences are per cell, not per length.
+#pragma once
+
+#include "backend/kernel.h"
+#include "fields/fields.h"
+
+KERNEL_INLINE real *field_at(const Fields *fields, int component, const int cell[3]) {
+  const Layout *layout = &fields->grid.field;
+  return fields->values + component * layout->size + layout_index(layout, cell);
+}
+
+// The difference of a component along an axis, which lies half a cell from the component itself.
+KERNEL_INLINE Reals field_difference(const Fields *fields, int component, const int cell[3],
+                                     int axis) {
+  const int64_t stride = layout_stride(&fields->grid.field, axis);
+  const real *below = field_at(fields, component, cell) - (staggered(component, axis) ? stride : 0);
+  return lane_load(below + stride) - lane_load(below);
+}
+
+// Component c of the curl of `field`, which is FIELD_E or FIELD_B.
+KERNEL_INLINE Reals field_curl(const Fields *fields, int field, int c, const int cell[3]) {
+  const int next = (c + 1) % 3, last = (c + 2) % 3;
+  Reals curl = lane_reals(0);
+  if (next < DIM) curl = field_difference(fields, field + last, cell, next);
+  if (last < DIM) curl -= field_difference(fields, field + next, cell, last);
+  return curl;
+}
+
+// The terms of the divergence from `first_axis` on: at the node for E, at the centre for B.
+KERNEL_INLINE Reals field_divergence(const Fields *fields, int field, const int cell[3],
+                                     int first_axis) {
+  Reals divergence = lane_reals(0);
+  EACH (a, DIM)
+    if (a >= first_axis) divergence += field_difference(fields, field + a, cell, a);
+  return divergence;
+}
+
+KERNEL_INLINE int64_t current_index(const Fields *fields, int component, const int cell[3]) {
+  return component * fields->grid.current.size + layout_index(&fields->grid.current, cell);
+}
+
+KERNEL_INLINE Reals filter_at(const Filter *filter, const real *centre, int64_t stride) {
+  Reals sum = filter->weight[0] * lane_load(centre);
+  for (int k = 1; k <= filter->passes; k++) {
+    const Reals pair = lane_load(centre - k * stride) + lane_load(centre + k * stride);
+    sum = lane_fma(lane_reals(filter->weight[k]), pair, sum);
+  }
+  return sum;
+}
+
+// A component of the sums, fully filtered. The last axis is filtered here, as it is used, which
+// saves a trip through memory.
+KERNEL_INLINE Reals filtered_sum(const Fields *fields, int component, const int cell[3]) {
+  const real *smooth = fields->smooth[DIM == 3] + current_index(fields, component, cell);
+  if (DIM == 1) return lane_load(smooth);
+  return filter_at(&fields->filter, smooth, fields->grid.current.stride[DIM - 1]);
+}
+
+// What a component must be at the start, given what it would be if there were no walls.
+KERNEL_INLINE real field_with_walls(const Fields *fields, int component, const int cell[3],
+                                    real value) {
+  const FieldWalls *walls = &fields->walls;
+  if (walls->strength[0][1] > 0 && cell[0] >= walls->end) value = walls->upstream[component];
+  bool grounded = false;
+  EACH (a, DIM) {
+    const bool tangential_e = component < FIELD_B && component != a;
+    const bool on_wall = cell[a] == 0 || cell[a] == fields->grid.cells[a];
+    if (fields->grid.periodic[a] || !tangential_e || !on_wall) continue;
+    grounded = grounded || walls->conductor[a][cell[a] != 0];
+    value = walls->upstream[component];
+  }
+  return grounded ? 0 : value;
+}

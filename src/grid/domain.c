@@ -1,0 +1,164 @@
+#include "grid/domain.h"
+
+#include "grid/front.h"
+
+#include <string.h>
+
+// Room for particles beyond a rank's fair share.
+static const double NOISE_ROOM = 1.01;      // the injector's supply fluctuates
+static const double BALANCE_ROOM = 1.2;     // moving cuts lag behind the load
+static const double TRANSVERSE_ROOM = 1.25; // fixed cuts through a uniform plasma
+static const double MAX_COMPRESSION = 6;    // over a slab, overshoot included
+
+// The faces that a rank shares with others, over its volume; infinite where the deck forbids it.
+static double halo_cost(const Deck *deck, const int ranks[3]) {
+  double cost = 0;
+  for (int a = 0; a < 3; a++) {
+    if (ranks[a] > deck->resolution[a]) return INFINITY;
+    if (deck->decomposition[a] > 0 && ranks[a] != deck->decomposition[a]) return INFINITY;
+    if (ranks[a] > 1) cost += ranks[a] / (double)deck->resolution[a];
+  }
+  return cost;
+}
+
+static bool choose_ranks(const Deck *deck, int total, int best[3]) {
+  double lowest = INFINITY;
+  for (int x = total; x >= 1; x--) {
+    for (int y = total % x ? 0 : total / x; y >= 1; y--) {
+      if (total / x % y) continue;
+      const int ranks[3] = {x, y, total / x / y};
+      const double cost = halo_cost(deck, ranks);
+      if (cost < lowest) memcpy(best, ranks, sizeof ranks);
+      lowest = fmin(lowest, cost);
+    }
+  }
+  return isfinite(lowest);
+}
+
+bool domain_fits_ranks(const Deck *deck, int ranks) {
+  int along[3];
+  return choose_ranks(deck, ranks, along);
+}
+
+int domain_rank_at(const Domain *domain, const int place[3]) {
+  return (place[0] * domain->ranks[1] + place[1]) * domain->ranks[2] + place[2];
+}
+
+Box domain_box_at(const Cuts *cuts, const int place[3]) {
+  Box box;
+  for (int a = 0; a < 3; a++) {
+    box.lo[a] = cuts->at[a][place[a]];
+    box.hi[a] = cuts->at[a][place[a] + 1];
+  }
+  return box;
+}
+
+int domain_reach(const Domain *domain, const Deck *deck, int64_t step) {
+  const int cells = (int)deck->resolution[0];
+  if (!domain->moving) return cells;
+  const int needed = front_at(deck, step + BALANCE_PERIOD).layer_end + 1;
+  return clamp_int(needed, domain->ranks[0] * domain->min_width, cells);
+}
+
+// Storage is as wide as the slab ever gets, and starts where the slab does.
+static Layout make_layout(const Domain *domain, const Box *own, int ghosts) {
+  enum { ALIGNMENT = 8 }; // elements; also as far as a vector load may overrun a row
+  const Box widest = domain_box_at(&domain->widest, domain->place);
+  Layout layout = {.size = 1};
+  for (int a = 0; a < 3; a++) {
+    const int margin = a < domain->grid.dim ? ghosts : 0;
+    layout.origin[a] = own->lo[a] - margin;
+    layout.stride[a] = layout.size;
+    layout.size *= round_up(box_size(&widest, a) + 2 * margin, a == 0 ? ALIGNMENT : 1);
+  }
+  layout.size += ALIGNMENT;
+  return layout;
+}
+
+Grid domain_grid(const Domain *domain, const Cuts *cuts) {
+  Grid grid = domain->grid;
+  grid.own = domain_box_at(cuts, domain->place);
+  grid.field = make_layout(domain, &grid.own, FIELD_GHOSTS);
+  grid.current = make_layout(domain, &grid.own, domain->current_ghosts);
+  return grid;
+}
+
+void domain_limit_widths(Domain *domain) {
+  const int slabs = domain->ranks[0];
+  int *cut = domain->next.at[0];
+  for (int c = 1; c < slabs; c++)
+    cut[c] = clamp_int(cut[c], cut[c - 1] + domain->min_width, cut[c - 1] + domain->max_width);
+  for (int c = slabs - 1; c > 0; c--)
+    cut[c] = clamp_int(cut[c], cut[c + 1] - domain->max_width, cut[c + 1] - domain->min_width);
+}
+
+void domain_adopt_next(Domain *domain) {
+  memcpy(domain->cuts.at[0], domain->next.at[0], (size_t)(domain->ranks[0] + 1) * sizeof(int));
+  domain->grid = domain_grid(domain, &domain->cuts);
+}
+
+static int *even_cuts(Memory *memory, int ranks, int64_t cells) {
+  int *cut = memory_take(memory, PURPOSE_EXCHANGE, SPACE_TABLE, ranks + 1, sizeof(int));
+  for (int c = 0; c <= ranks; c++) cut[c] = (int)(cells * c / ranks);
+  return cut;
+}
+
+// No slab is narrower than a halo, so a rank's neighbours never change. None is wider than its
+// share of the plasma would be at the upstream density, plus the vacuum that the last one holds.
+static void plan_moving_cuts(Domain *domain, Memory *memory, const Deck *deck, int64_t first_step,
+                             int64_t last_step) {
+  const int slabs = domain->ranks[0], reach = domain_reach(domain, deck, last_step);
+  const Front last = front_at(deck, last_step), first = front_at(deck, first_step);
+  const double share = BALANCE_ROOM * fmax(plasma_length(deck, last_step), last.edge) / slabs;
+  const int vacuum = (int)deck->match_cells[0][1] + domain->current_ghosts + 2 * BALANCE_PERIOD;
+  domain->max_width = (int)fmin(ceil(share) + fmax(vacuum, first.start), reach);
+  domain->max_width = max_int(domain->max_width, (int)divide_up(reach, slabs));
+  domain->widest.at[0] = even_cuts(memory, slabs, (int64_t)slabs * domain->max_width);
+
+  int *cut = domain->next.at[0];
+  for (int c = 1; c < slabs; c++)
+    cut[c] = first.start + (int)((int64_t)(first.edge - first.start) * c / slabs);
+  cut[slabs] = domain_reach(domain, deck, first_step);
+  domain_limit_widths(domain);
+}
+
+static double plan_particles(const Domain *domain, const Deck *deck, int64_t last_step) {
+  const Box widest = domain_box_at(&domain->widest, domain->place);
+  const double all = plasma_length(deck, last_step);
+  const bool piles_up = deck->drift_ux != 0 && !domain->grid.periodic[0];
+  double length = box_size(&widest, 0) * (piles_up ? MAX_COMPRESSION : TRANSVERSE_ROOM);
+  if (domain->moving)
+    length = fmax(BALANCE_ROOM * all / domain->ranks[0] + 2 * MAX_COMPRESSION,
+                  domain->min_width * MAX_COMPRESSION);
+
+  double cells = fmin(length, all);
+  for (int a = 1; a < 3; a++)
+    cells *= fmin(box_size(&widest, a) * TRANSVERSE_ROOM, domain->grid.cells[a]);
+  const double count = cells * deck->ppc0 * (deck->problem->injector ? NOISE_ROOM : 1);
+  return count + 8 * sqrt(count);
+}
+
+void domain_create(Domain *domain, Memory *memory, const Deck *deck, int rank, int ranks,
+                   int64_t first_step, int64_t last_step) {
+  *domain = (Domain){.grid.dim = deck->dim, .current_ghosts = (int)deck->filter_passes + 2};
+  choose_ranks(deck, ranks, domain->ranks);
+  for (int a = 2; a >= 0; a--) {
+    const int along = domain->ranks[a];
+    domain->place[a] = rank < 0 ? along - 1 : rank % along;
+    if (rank > 0) rank /= along;
+    domain->grid.cells[a] = (int)deck->resolution[a];
+    domain->grid.periodic[a] = deck->field_boundary[a][0] == FIELD_PERIODIC;
+    domain->cuts.at[a] = even_cuts(memory, along, deck->resolution[a]);
+    if (deck->fields.enable)
+      domain->current_ghosts = max_int(domain->current_ghosts, (int)deck->fields.downsampling[a]);
+  }
+  domain->widest = domain->next = domain->cuts;
+  domain->next.at[0] = even_cuts(memory, domain->ranks[0], deck->resolution[0]);
+
+  domain->min_width = max_int(domain->current_ghosts + 2, MAX_CUT_MOVE + FIELD_GHOSTS);
+  domain->moving = deck->problem->injector && (deck->balance || domain->ranks[0] == 1) &&
+                   (int64_t)domain->ranks[0] * domain->min_width <= deck->resolution[0];
+  if (domain->moving) plan_moving_cuts(domain, memory, deck, first_step, last_step);
+  domain_adopt_next(domain);
+  domain->max_particles = plan_particles(domain, deck, last_step);
+}

@@ -1,0 +1,40 @@
+#include "grid/front.h"
+
+#include "base/types.h"
+
+// Lengths in a deck are decimal fractions, which a whole number of cells may miss by rounding.
+static const double WHOLE_CELL_SLACK = 1e-6;
+
+Front front_at(const Deck *deck, int64_t step) {
+  const int cells = (int)deck->resolution[0], layer = (int)deck->match_cells[0][1];
+  Front front = {(int)deck->match_cells[0][0], cells - layer, cells - layer, cells};
+  if (!deck->problem->injector) return front;
+
+  const double moving_time = fmax((double)step * deck->dt - deck->injection_start, 0);
+  const double edge = deck->filling_fraction * cells + WHOLE_CELL_SLACK +
+                      deck->injector_velocity * moving_time / deck->dx;
+  // Two cells at least, so that no move meets both the wall and the edge.
+  front.edge = (int)fmin(fmax(edge, front.start + 2), front.edge);
+  // The layer keeps clear of the filtered charge, so that the cells it leaves are true vacuum.
+  front.layer_start = min_int(front.edge + (int)deck->filter_passes + 2, front.layer_start);
+  front.layer_end = front.layer_start + layer;
+  return front;
+}
+
+double inflow_speed(const Deck *deck) {
+  return deck->drift_ux / sqrt(1 + deck->drift_ux * deck->drift_ux) * deck->dt / deck->dx;
+}
+
+double plasma_length(const Deck *deck, int64_t step) {
+  const Front front = front_at(deck, step);
+  if (!deck->problem->injector) return front.edge - front.start;
+  const double supplied = front.edge - front.start + inflow_speed(deck) * (double)step;
+  if (deck->particle_boundary[0][0] == PARTICLE_REFLECT) return supplied;
+  // Plasma leaves again, unless a conducting wall lets the field pile up and stop it.
+  return deck->field_boundary[0][0] == FIELD_MATCH ? fmin(supplied, 1.5 * front.edge) : supplied;
+}
+
+double most_particles(const Deck *deck, int64_t step) {
+  return plasma_length(deck, step) * (double)(deck->resolution[1] * deck->resolution[2]) *
+         deck->ppc0;
+}

@@ -1,0 +1,25 @@
+// Where the injector stands, and what it means for the extent of the run. All are closed forms of
+// the step, in cells, so nothing drifts however long the run is.
+//
+//   wall | plasma ........ | vacuum gap | matching layer | upstream fields, not computed
+//                        edge       layer_start      layer_end
+#pragma once
+
+#include "deck/deck.h"
+
+typedef struct {
+  int start; // of the plasma, beyond any matching layer on the left
+  int edge, layer_start, layer_end;
+} Front;
+
+// Without an injector, the plasma and the layer end where the box allows.
+Front front_at(const Deck *deck, int64_t step);
+
+// The upstream plasma's speed, in cells per step.
+double inflow_speed(const Deck *deck);
+
+// An upper bound on the plasma present at a step, as the length it would fill upstream.
+double plasma_length(const Deck *deck, int64_t step);
+
+// The same bound, in particles of all species.
+double most_particles(const Deck *deck, int64_t step);

@@ -1,0 +1,58 @@
+// The grid as kernels see it: the whole, this rank's part, and where a cell lies in an array.
+#pragma once
+
+#include "base/types.h"
+
+// An array over a box of cells, x running fastest, one component after another.
+typedef struct {
+  int origin[3];
+  int64_t stride[3];
+  int64_t size; // of one component
+} Layout;
+
+INLINE int64_t layout_index(const Layout *layout, const int cell[3]) {
+  return (cell[0] - layout->origin[0]) + (cell[1] - layout->origin[1]) * layout->stride[1] +
+         (cell[2] - layout->origin[2]) * layout->stride[2];
+}
+
+INLINE int64_t layout_stride(const Layout *layout, int axis) {
+  return axis == 0 ? 1 : layout->stride[axis];
+}
+
+typedef struct {
+  int dim;
+  int cells[3];
+  bool periodic[3];
+  Box own;
+  Layout field;   // of E and B
+  Layout current; // of the arrays that carry the filter's wider halo
+} Grid;
+
+// Components of the field array.
+enum { FIELD_E = 0, FIELD_B = 3, FIELD_COMPONENTS = 6 };
+
+// Whether a component sits half a cell from the node along an axis. J sits where E does.
+INLINE bool staggered(int component, int axis) {
+  return (component % 3 == axis) == (component < FIELD_B);
+}
+
+// Ghost cells of E and B. A step updates them too, each stage one cell less far, so that a single
+// exchange serves the three stages and the next gather.
+enum { FIELD_GHOSTS = 3 };
+
+// The part of a box that lies within the walls.
+INLINE Box grid_within_walls(const Grid *grid, Box box) {
+  EACH (a, 3) {
+    if (grid->periodic[a]) continue;
+    box.lo[a] = max_int(box.lo[a], 0);
+    box.hi[a] = min_int(box.hi[a], grid->cells[a]);
+  }
+  return box;
+}
+
+// A cell's number in the whole grid, the same on any decomposition.
+INLINE uint64_t grid_cell_number(const Grid *grid, const int cell[3]) {
+  return ((uint64_t)cell[2] * (uint64_t)grid->cells[1] + (uint64_t)cell[1]) *
+             (uint64_t)grid->cells[0] +
+         (uint64_t)cell[0];
+}

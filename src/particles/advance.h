@@ -1,0 +1,50 @@
+// The one pass over the particles in a step: gather, push, move and deposit. Particles that leave
+// their tile, or meet a wall, go into transit.
+#pragma once
+
+#include "fields/fields.h"
+#include "particles/store.h"
+
+typedef enum { WALL_NONE, WALL_REFLECTS, WALL_ABSORBS, WALL_INJECTOR } WallKind;
+
+typedef struct {
+  bool moves;
+  real half_kick; // (q / m) dt / (2 r0)
+  real charge;    // in quanta; 0 where nothing is deposited
+} Mover;
+
+typedef enum { TILES_OUTER, TILES_INNER } TileGroup;
+
+typedef struct {
+  Grid grid;
+  Store store;
+  const real *field_values;
+  int *sums;
+  Mover species[MAX_SPECIES];
+  real courant;
+
+  Box walls; // along x, the injector's edge may stand for the far wall
+  WallKind wall_kind[3][2];
+  Box keep; // particles outside it belong to other ranks
+
+  Box inner; // tiles wholly within it affect no other rank in this step
+  TileGroup group;
+} Advance;
+
+// For a step that starts with the injector at `front`.
+C_LINKAGE Advance advance_prepare(const Deck *deck, const Domain *domain, const Store *store,
+                                  const Fields *fields, Front front);
+
+// Takes momenta from step n - 1/2 to n + 1/2 and positions from n to n + 1, and adds the current
+// to the fields' sums.
+C_LINKAGE void particles_advance(Advance *advance, TileGroup group);
+
+// Sends into transit the particles outside a box.
+C_LINKAGE void particles_evict(Advance *advance, Box keep);
+
+// Adds each node's charge, in quanta, to the first component of the fields' sums.
+C_LINKAGE void particles_deposit_charge(const Advance *advance);
+
+DECLARE_KERNEL(advance_shards, Advance, int64_t)
+DECLARE_KERNEL(evict_from_shards, Advance, int64_t)
+DECLARE_KERNEL(deposit_shard_charge, Advance, int64_t)

@@ -1,0 +1,33 @@
+// Streams one species' particles to the host, a bufferful at a time, by way of the transit buffer.
+// A sample of one in `stride` is chosen by each particle's own state.
+#pragma once
+
+#include "particles/store.h"
+
+typedef struct {
+  Grid grid;
+  Store store;
+  int species;
+  uint64_t highest_hash; // of the particles in the sample
+  int64_t first_team;
+  int first_index, end_index; // the part of each list to look at
+  int64_t *total;             // where to count the sample, in place of copying it
+} Selection;
+
+typedef struct {
+  int *counts;    // on the host, of every list
+  int64_t *total; // on the device
+  Selection selection;
+  int batch_length, batch_taken;
+} Exporter;
+
+C_LINKAGE void exporter_create(Exporter *exporter, Memory *memory, const Store *store);
+
+// Returns how many particles this rank will give. Nothing may be in transit until all are taken.
+C_LINKAGE int64_t exporter_begin(Exporter *exporter, const Store *store, int species,
+                                 int64_t stride);
+
+// Returns how many it copied: `capacity`, until the last call or two.
+C_LINKAGE int exporter_next(Exporter *exporter, Particle *particles, int capacity);
+
+DECLARE_KERNEL(select_particles, Selection, int64_t)

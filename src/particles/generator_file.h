@@ -1,0 +1,13 @@
+// Brings in one generator's file. The build defines GENERATOR_FILE, and GENERATOR, the prefix that
+// keeps its symbols apart from those of the others.
+#pragma once
+
+// A generator need not use every argument of its functions.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+#include GENERATOR_FILE // NOLINT(bugprone-suspicious-include)
+#pragma GCC diagnostic pop
+
+#define PASTE(generator, name) generator##_##name
+#define PREFIX(generator, name) PASTE(generator, name)
+#define OWN(name) PREFIX(GENERATOR, name)

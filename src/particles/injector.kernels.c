@@ -1,0 +1,59 @@
+#include "particles/injector.h"
+
+#include "base/tally_kernel.h"
+#include "particles/pages.h"
+#include "particles/sample.h"
+
+TEAM_KERNEL(replace_escaped, Injection) {
+  const Store *store = &args->store;
+  Flows *flows = &store->tally->flows;
+  const int length = queue_length(&store->transit);
+  LAUNCH_EACH (i, length) {
+    if (!store->transit.particles[i].escaped) continue;
+    Particle particle = store->transit.particles[i];
+    particle_wrap(&args->grid, &particle);
+    const int s = particle.species;
+    atomic_add_long(&flows->escaped[s], 1);
+    flow_record(&flows->left[s], particle_kinetic(&particle), store->tally);
+
+    const uint64_t hash = particle_hash(&args->grid, &particle);
+    Random random = random_stream(args->seed, DRAW_REPLACEMENT, s, hash, 0);
+    sample_through_plane(&random, &args->upstream[s], args->mass[s], particle.u);
+    particle.escaped = false;
+    flow_record(&flows->entered[s], particle_kinetic(&particle), store->tally);
+    store->transit.particles[i] = particle;
+  }
+}
+
+// The k-th particle of a cell of the edge enters when the supply passes k plus a random fraction:
+// as quiet as the initial loading, and with no period that could show as stripes.
+TEAM_KERNEL(supply_plasma, Injection) {
+  const Store *store = &args->store;
+  const double before = args->supply.supplied, after = before + args->supply.rate;
+  const int candidates = (int)((int64_t)after - (int64_t)before) + 1;
+
+  LAUNCH_EACH (i, box_volume(&args->edge) * candidates) {
+    const int64_t ordinal = (int64_t)before + i % candidates;
+    Particle particle = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}, 0, false};
+    box_cell(&args->edge, i / candidates, DIM, particle.cell);
+    const int column[3] = {0, particle.cell[1], particle.cell[2]};
+    const uint64_t place = grid_cell_number(&args->grid, column);
+
+    double uniform[4];
+    Random random = random_stream(args->seed, DRAW_SUPPLY_PLACE, 0, place, ordinal);
+    random_uniforms(&random, uniform);
+    const double entry = (double)ordinal + uniform[0];
+    if (entry < before || entry >= after) continue;
+    uniform[0] = 1 - args->depth * (after - entry) / args->supply.rate;
+    EACH (a, DIM) particle.fraction[a] = clamp_int((int)(uniform[a] * ONE_CELL), 0, ONE_CELL - 1);
+
+    const int first = atomic_add(store->transit.count, store->species_count);
+    for (int s = 0; s < store->species_count; s++) {
+      random = random_stream(args->seed, DRAW_SUPPLY_MOMENTUM, s, place, ordinal);
+      sample_through_plane(&random, &args->upstream[s], args->mass[s], particle.u);
+      particle.species = (int16_t)s;
+      flow_record(&store->tally->flows.entered[s], particle_kinetic(&particle), store->tally);
+      transit_put(store, first + s, &particle);
+    }
+  }
+}

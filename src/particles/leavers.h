@@ -1,0 +1,130 @@
+// Takes the particles that have left a tile out of its list, and closes the holes from the tail.
+// A list is worked through in rounds, from the tail, so that there is room even if all leave.
+#pragma once
+
+#include "base/tally_kernel.h"
+#include "particles/advance.h"
+#include "particles/pages.h"
+
+enum { ROUND = DIM == 3 ? 2560 : 4096 };
+
+typedef struct {
+  int count, transit_start, next_hole;
+  uint16_t hole[ROUND]; // counted from the start of the round
+} Leavers;
+
+// Where particles may stay, and the walls that turn them back, as positions in the tile.
+typedef struct {
+  int lo[DIM], hi[DIM];
+  int mirror[DIM][2]; // a position p beyond the wall becomes mirror - p
+  bool has_mirror;
+} Bounds;
+
+KERNEL_INLINE bool wall_turns_back(WallKind kind) {
+  return kind == WALL_REFLECTS || kind == WALL_INJECTOR;
+}
+
+KERNEL_INLINE Bounds tile_bounds(const Advance *advance, const Shard *shard) {
+  const Box stay = box_overlap(advance->keep, advance->walls);
+  Bounds bounds;
+  bounds.has_mirror = false;
+  EACH (a, DIM) {
+    bounds.lo[a] = clamp_int(stay.lo[a] - shard->corner[a], 0, TILE(a)) * ONE_CELL;
+    bounds.hi[a] = clamp_int(stay.hi[a] - shard->corner[a], 0, TILE(a)) * ONE_CELL;
+    EACH (side, 2) {
+      const int wall = (side ? advance->walls.hi[a] : advance->walls.lo[a]) - shard->corner[a];
+      const bool near =
+          wall_turns_back(advance->wall_kind[a][side]) && wall >= 0 && wall <= TILE(a);
+      const int out_of_reach = side ? TILE(a) + 2 : -2;
+      bounds.mirror[a][side] = 2 * (near ? wall : out_of_reach) * ONE_CELL - 1;
+      bounds.has_mirror = bounds.has_mirror || near;
+    }
+  }
+  return bounds;
+}
+
+KERNEL_INLINE Ints bounds_mirror(const Bounds *bounds, int axis, Ints position) {
+  return lane_min(lane_max(position, bounds->mirror[axis][0] - position),
+                  bounds->mirror[axis][1] - position);
+}
+
+KERNEL_INLINE Ints bounds_outside(const Bounds *bounds, const Ints position[DIM]) {
+  Ints outside = lane_ints(0);
+  EACH (a, DIM) outside |= (position[a] < bounds->lo[a]) | (position[a] >= bounds->hi[a]);
+  return outside;
+}
+
+// Notes the lanes of `outside` among the particles from `first` up to `length` in the round.
+KERNEL_INLINE void leavers_note(Leavers *leavers, Ints outside, int first, int length) {
+  if (!lane_any(outside)) return;
+  EACH (l, LANES)
+    if (lane_at(outside, l) && first + l < length)
+      leavers->hole[team_add(&leavers->count, 1)] = (uint16_t)(first + l);
+}
+
+// The position is mirrored just as bounds_mirror did it for the deposit.
+KERNEL_INLINE void meet_walls(const Advance *advance, Particle *particle) {
+  bool absorbed = false;
+  EACH (a, DIM)
+    EACH (side, 2) {
+      const int wall = side ? advance->walls.hi[a] : advance->walls.lo[a];
+      const WallKind kind = advance->wall_kind[a][side];
+      if (kind == WALL_NONE || (particle->cell[a] >= wall) != side) continue;
+      absorbed = absorbed || kind == WALL_ABSORBS;
+      if (!wall_turns_back(kind)) continue;
+      particle->cell[a] = 2 * wall - 1 - particle->cell[a];
+      particle->fraction[a] = ONE_CELL - 1 - particle->fraction[a];
+      particle->u[a] = -particle->u[a];
+      if (kind == WALL_INJECTOR) particle->escaped = true;
+    }
+  if (!absorbed) return;
+  Tally *tally = advance->store.tally;
+  flow_record(&tally->flows.left[particle->species], particle_kinetic(particle), tally);
+  particle->species = NO_SPECIES;
+  particle->escaped = false;
+}
+
+// Ends the round that began at `start`, in a list of `count`. Returns the new count.
+KERNEL_INLINE int leavers_remove(Leavers *leavers, const Advance *advance, const Shard *shard,
+                                 const Bounds *bounds, int species, int start, int count) {
+  const Store *store = &advance->store;
+  const int64_t list = shard->first_list + species;
+  team_sync();
+  const int leaving = leavers->count, staying = count - leaving;
+  if (team_leader() && leaving) leavers->transit_start = atomic_add(store->transit.count, leaving);
+  team_sync();
+  if (!leaving) return count;
+
+  TEAM_EACH (k, leaving) {
+    Particle particle = shard_particle(store, shard, species, start + leavers->hole[k]);
+    meet_walls(advance, &particle);
+    transit_put(store, leavers->transit_start + k, &particle);
+  }
+  if (team_leader()) leavers->count = leavers->next_hole = 0;
+  team_sync();
+
+  TEAM_EACH (k, leaving) {
+    const Page *from = page_holding(store, list, staying + k);
+    const int tail = (staying + k) % PAGE_SLOTS;
+    Ints position[DIM];
+    EACH (a, DIM) position[a] = lane_ints(from->position[a][tail]);
+    if (lane_any(bounds_outside(bounds, position))) continue;
+
+    int hole;
+    do hole = start + leavers->hole[team_add(&leavers->next_hole, 1)];
+    while (hole >= staying);
+    Page *to = page_holding(store, list, hole);
+    EACH (a, DIM) to->position[a][hole % PAGE_SLOTS] = lane_at(position[a], 0);
+    EACH (a, 3) to->u[a][hole % PAGE_SLOTS] = from->u[a][tail];
+  }
+  team_sync();
+  return staying;
+}
+
+// Shortens a list, and returns to the pool the pages that it no longer needs.
+KERNEL_INLINE void list_shorten(const Store *store, int64_t list, int old_count, int count) {
+  if (!team_leader() || count == old_count) return;
+  store->count[list] = count;
+  for (int page = (int)divide_up(count, PAGE_SLOTS); page * PAGE_SLOTS < old_count; page++)
+    store->free_pages[atomic_add(store->free_count, 1)] = list_pages(store, list)[page];
+}

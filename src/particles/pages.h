@@ -1,0 +1,67 @@
+// How kernels reach the particles of particles/store.h.
+#pragma once
+
+#include "backend/kernel.h"
+#include "particles/store.h"
+
+#define TILE(axis) TILE_CELLS(DIM, axis)
+
+typedef struct {
+  int position[DIM][PAGE_SLOTS]; // from the corner of the tile, ONE_CELL to a cell
+  real u[3][PAGE_SLOTS];
+} Page;
+
+KERNEL_INLINE Shard store_shard(const Store *store, int64_t team_index) {
+  return shard_of_team(store, team_index, DIM);
+}
+
+KERNEL_INLINE int *list_pages(const Store *store, int64_t list) {
+  return store->page_table + list * store->table_width;
+}
+
+KERNEL_INLINE Page *page_at(const Store *store, int page) { return (Page *)store->pages + page; }
+
+KERNEL_INLINE Page *page_holding(const Store *store, int64_t list, int index) {
+  return page_at(store, list_pages(store, list)[(unsigned)index / PAGE_SLOTS]);
+}
+
+KERNEL_INLINE Particle shard_particle(const Store *store, const Shard *shard, int species,
+                                      int index) {
+  const Page *page = page_holding(store, shard->first_list + species, index);
+  const int slot = (unsigned)index % PAGE_SLOTS;
+  Particle particle = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}, (int16_t)species, 0};
+  EACH (a, DIM) {
+    particle.cell[a] = shard->corner[a] + (page->position[a][slot] >> FRACTION_BITS);
+    particle.fraction[a] = page->position[a][slot] & (ONE_CELL - 1);
+  }
+  EACH (a, 3) particle.u[a] = page->u[a][slot];
+  return particle;
+}
+
+KERNEL_INLINE int shard_count(const Store *store, const Shard *shard, int species) {
+  return store->count[shard->first_list + species];
+}
+
+// After these faults the lists are not sound. The host stops the run at its next look.
+KERNEL_INLINE bool store_broken(const Store *store) {
+  return store->tally->faults & (FAULT_POOL_EMPTY | FAULT_TILE_FULL);
+}
+
+KERNEL_INLINE int queue_length(const Queue *queue) {
+  return min_int(*queue->count, queue->capacity);
+}
+
+KERNEL_INLINE void transit_put(const Store *store, int index, const Particle *particle) {
+  if (index < store->transit.capacity)
+    store->transit.particles[index] = *particle;
+  else
+    atomic_or(&store->tally->faults, FAULT_TRANSIT_FULL);
+}
+
+// Brings back a particle that has just left through a periodic side.
+KERNEL_INLINE void particle_wrap(const Grid *grid, Particle *particle) {
+  EACH (a, DIM) {
+    if (particle->cell[a] < 0) particle->cell[a] += grid->cells[a];
+    if (particle->cell[a] >= grid->cells[a]) particle->cell[a] -= grid->cells[a];
+  }
+}

@@ -1,0 +1,90 @@
+#include "particles/store.h"
+
+#include <limits.h>
+
+enum {
+  SHARD_PARTICLES = 8192, // in the upstream plasma: few enough that teams finish together
+  CROWDING = 24,          // a list may always grow to this many times its upstream length
+  CHEAP_TABLE_ENTRIES = 4 << 20,
+  MIN_TRANSIT = 1 << 17,
+};
+
+// The share of particles that change list in a step. They cross faces at no more than c.
+static double moving_share(const Deck *deck, const Domain *domain) {
+  double square = 0, arriving = 0;
+  for (int a = 0; a < deck->dim; a++) {
+    const int width = a == 0 && domain->moving ? domain->min_width
+                                               : (int)(deck->resolution[a] / domain->ranks[a]);
+    const double faces = 1.0 / min_int(TILE_CELLS(deck->dim, a), (int)deck->resolution[a]);
+    square += faces * faces;
+    if (domain->ranks[a] > 1 && !(a == 0 && domain->moving)) arriving += 2.0 / width;
+  }
+  return (1.25 * sqrt(square) + arriving) * deck->dt / deck->dx;
+}
+
+static int plan_transit(const Deck *deck, const Domain *domain) {
+  const Box *own = &domain->grid.own;
+  const double plane = (deck->ppc0 + deck->species_count) * box_size(own, 1) * box_size(own, 2);
+  // The planes are for the injector, and for cuts that move through compressed plasma.
+  const double moving = moving_share(deck, domain) * domain->max_particles;
+  const double planes = (domain->moving && domain->ranks[0] > 1 ? 2 * MAX_CUT_MOVE + 8 : 2) * plane;
+  const double floor = fmin(MIN_TRANSIT, 2 * domain->max_particles) + 1024;
+  return (int)fmin(moving + planes + floor, INT_MAX / 2);
+}
+
+static size_t page_bytes(int dim) { return PAGE_SLOTS * (dim * sizeof(int) + 3 * sizeof(real)); }
+
+void store_create(Store *store, Memory *memory, const Deck *deck, const Domain *domain,
+                  Tally *tally) {
+  *store = (Store){.species_count = deck->species_count, .tally = tally};
+  store_set_grid(store, &domain->grid);
+  const Box widest = domain_box_at(&domain->widest, domain->place);
+  double tile_particles = deck->ppc0;
+  int64_t tiles = 1;
+  for (int a = 0; a < 3; a++) {
+    const int size = TILE_CELLS(deck->dim, a);
+    store->tile_slots[a] =
+        a == 0 && domain->moving ? box_size(&widest, a) / size + 2 : box_size(&store->tiles, a);
+    tiles *= store->tile_slots[a];
+    tile_particles *= min_int(size, box_size(&widest, a));
+  }
+  store->shards = (int)fmax(ceil(tile_particles / SHARD_PARTICLES), 1);
+  store->list_count = tiles * store->shards * store->species_count;
+
+  // Each list may end in a page that is almost empty.
+  const double pages = domain->max_particles / PAGE_SLOTS +
+                       fmin((double)store->list_count, domain->max_particles) + 1;
+  const double list_pages = tile_particles / (store->shards * store->species_count * PAGE_SLOTS);
+  const double width = fmax(CROWDING * list_pages + 8, CHEAP_TABLE_ENTRIES / store->list_count);
+  store->table_width = (int)fmin(width, domain->max_particles / PAGE_SLOTS + 1);
+  store->page_count = (int)fmin(pages, INT_MAX);
+  store->transit.capacity = plan_transit(deck, domain);
+
+  const Purpose purpose = PURPOSE_PARTICLES;
+  const int64_t lists = store->list_count, transit = store->transit.capacity;
+  store->pages = memory_take(memory, purpose, SPACE_DEVICE, (int64_t)pages, page_bytes(deck->dim));
+  store->free_pages = memory_take(memory, purpose, SPACE_DEVICE, (int64_t)pages, sizeof(int));
+  store->free_count = memory_take(memory, purpose, SPACE_DEVICE, 1, sizeof(int));
+  store->count = memory_take(memory, purpose, SPACE_DEVICE, lists, sizeof(int));
+  store->page_table =
+      memory_take(memory, purpose, SPACE_DEVICE, lists * store->table_width, sizeof(int));
+  store->transit.particles = memory_take(memory, purpose, SPACE_DEVICE, transit, sizeof(Particle));
+  store->transit.count = memory_take(memory, purpose, SPACE_DEVICE, 1, sizeof(int));
+  store->slots = memory_take(memory, purpose, SPACE_DEVICE, transit, sizeof(int));
+}
+
+void store_start(Store *store) { fill_free_pages(store, device_teams()); }
+
+void store_set_grid(Store *store, const Grid *grid) {
+  store->grid = *grid;
+  for (int a = 0; a < 3; a++) {
+    store->tiles.lo[a] = grid->own.lo[a] / TILE_CELLS(grid->dim, a);
+    store->tiles.hi[a] = (int)divide_up(grid->own.hi[a], TILE_CELLS(grid->dim, a));
+  }
+}
+
+void store_settle(Store *store) {
+  claim_slots(store, device_teams());
+  place_particles(store, device_teams());
+  device_zero(store->transit.count, sizeof(int));
+}

@@ -1,0 +1,106 @@
+// Where particles live. The grid is covered by tiles, counted from its corner; a rank has the part
+// of each tile that lies in its box. A tile keeps one list per species and shard, and a list is a
+// row of pages from one pool. Shards share out the work of a dense tile among teams.
+//
+// A particle that changes list for any reason passes through the transit buffer.
+#pragma once
+
+#include "backend/device.h"
+#include "base/memory.h"
+#include "base/tally.h"
+#include "grid/domain.h"
+
+// Positions are in fixed point, so precision does not depend on the distance from the wall.
+enum { FRACTION_BITS = 24, ONE_CELL = 1 << FRACTION_BITS };
+
+enum { PAGE_SLOTS = 128 };
+
+#define TILE_CELLS(dim, axis) ((axis) >= (dim) ? 1 : (dim) == 3 ? 8 : (axis) == 0 ? 32 : 16)
+
+// A particle outside any list.
+typedef struct {
+  int cell[3];
+  int fraction[3]; // of the cell, in [0, ONE_CELL)
+  real u[3];       // four-velocity, half a step earlier
+  int16_t species; // or NO_SPECIES, in an unused entry
+  int16_t escaped; // it met the injector's edge, and is to be replaced by upstream plasma
+} Particle;
+
+enum { NO_SPECIES = -1 };
+
+typedef struct {
+  Particle *particles;
+  int *count; // passes the capacity where entries did not fit
+  int capacity;
+} Queue;
+
+typedef struct {
+  Grid grid;
+  Box tiles;         // those that this rank has part of
+  int tile_slots[3]; // lists are indexed modulo these, so that cuts can move
+  int shards, species_count;
+  int64_t list_count;
+
+  int *count;      // particles in each list
+  int *page_table; // a row of `table_width` pages for each list
+  int table_width;
+
+  char *pages;
+  int page_count;
+  int *free_pages, *free_count; // a stack
+
+  Queue transit;
+  int *slots; // in their new lists, of the particles in transit
+
+  Tally *tally;
+} Store;
+
+C_LINKAGE void store_create(Store *store, Memory *memory, const Deck *deck, const Domain *domain,
+                            Tally *tally);
+C_LINKAGE void store_start(Store *store);
+C_LINKAGE void store_set_grid(Store *store, const Grid *grid);
+
+// Puts the particles in transit into their lists. All must belong to this rank.
+C_LINKAGE void store_settle(Store *store);
+
+// One for each shard of each tile.
+INLINE int64_t store_teams(const Store *store) { return box_volume(&store->tiles) * store->shards; }
+
+INLINE int64_t store_list(const Store *store, const int tile[3], int shard, int species) {
+  int64_t slot = 0;
+  EACH (a, 3) slot = slot * store->tile_slots[2 - a] + tile[2 - a] % store->tile_slots[2 - a];
+  return (slot * store->shards + shard) * store->species_count + species;
+}
+
+// The work of one team.
+typedef struct {
+  int corner[3];      // the tile's first cell
+  int64_t first_list; // that of species 0; the others follow
+} Shard;
+
+INLINE Shard shard_of_team(const Store *store, int64_t team_index, int dim) {
+  int tile[3];
+  box_cell(&store->tiles, team_index / store->shards, dim, tile);
+  Shard shard;
+  EACH (a, 3) shard.corner[a] = tile[a] * TILE_CELLS(dim, a);
+  shard.first_list = store_list(store, tile, (int)(team_index % store->shards), 0);
+  return shard;
+}
+
+// The same wherever and whenever it is computed, so samples do not depend on storage.
+INLINE uint64_t particle_hash(const Grid *grid, const Particle *particle) {
+  uint64_t hash = hash_add((uint64_t)particle->species, grid_cell_number(grid, particle->cell));
+  EACH (a, 3) hash = hash_add_real(hash ^ (uint64_t)particle->fraction[a], particle->u[a]);
+  return hash;
+}
+
+// gamma - 1, without cancellation.
+INLINE real particle_kinetic(const Particle *particle) {
+  const real *u = particle->u;
+  const real square = u[0] * u[0] + u[1] * u[1] + u[2] * u[2];
+  return square / (1 + (sizeof(real) == 4 ? sqrtf((float)(1 + square)) : (real)sqrt(1 + square)));
+}
+
+DECLARE_KERNEL(fill_free_pages, Store, int64_t)
+DECLARE_KERNEL(claim_slots, Store, int64_t)
+DECLARE_KERNEL(place_particles, Store, int64_t)

@@ -1,0 +1,65 @@
+// Settling takes two launches, so that no member ever waits for another to find it a page.
+#include "base/tally_kernel.h"
+#include "particles/export.h"
+#include "particles/pages.h"
+
+TEAM_KERNEL(fill_free_pages, Store) {
+  LAUNCH_EACH (i, args->page_count) args->free_pages[i] = args->page_count - 1 - (int)i;
+  if (team.index == 0 && team_leader()) *args->free_count = args->page_count;
+}
+
+KERNEL_INLINE int64_t list_for(const Store *store, const Particle *particle) {
+  int tile[3];
+  EACH (a, 3) tile[a] = a < DIM ? (int)((unsigned)particle->cell[a] / TILE(a)) : 0;
+  const uint64_t scattered = (unsigned)particle->fraction[0] * 0x9e3779b9U;
+  return store_list(store, tile, (int)(scattered * (unsigned)store->shards >> 32),
+                    particle->species);
+}
+
+TEAM_KERNEL(claim_slots, Store) {
+  const int length = store_broken(args) ? 0 : queue_length(&args->transit);
+  LAUNCH_EACH (i, length) {
+    Particle particle = args->transit.particles[i];
+    if (particle.species == NO_SPECIES) continue;
+    particle_wrap(&args->grid, &particle);
+    const int64_t list = list_for(args, &particle);
+    const int slot = args->slots[i] = atomic_add(&args->count[list], 1);
+    if (slot % PAGE_SLOTS) continue;
+
+    const int top = atomic_add(args->free_count, -1) - 1;
+    if (top < 0 || slot / PAGE_SLOTS >= args->table_width)
+      atomic_or(&args->tally->faults, top < 0 ? FAULT_POOL_EMPTY : FAULT_TILE_FULL);
+    else
+      list_pages(args, list)[slot / PAGE_SLOTS] = args->free_pages[top];
+  }
+}
+
+TEAM_KERNEL(place_particles, Store) {
+  const int length = store_broken(args) ? 0 : queue_length(&args->transit);
+  LAUNCH_EACH (i, length) {
+    Particle particle = args->transit.particles[i];
+    if (particle.species == NO_SPECIES) continue;
+    particle_wrap(&args->grid, &particle);
+    Page *page = page_holding(args, list_for(args, &particle), args->slots[i]);
+    const int slot = args->slots[i] % PAGE_SLOTS;
+    EACH (a, DIM)
+      page->position[a][slot] = particle.cell[a] % TILE(a) * ONE_CELL + particle.fraction[a];
+    EACH (a, 3) page->u[a][slot] = particle.u[a];
+  }
+}
+
+TEAM_KERNEL(select_particles, Selection) {
+  const Store *store = &args->store;
+  const Shard shard = store_shard(store, args->first_team + team.index);
+  const int end = min_int(shard_count(store, &shard, args->species), args->end_index);
+  int64_t selected = 0;
+  TEAM_EACH (i, end - args->first_index) {
+    const Particle particle = shard_particle(store, &shard, args->species, args->first_index + i);
+    if (args->highest_hash < UINT64_MAX &&
+        particle_hash(&args->grid, &particle) > args->highest_hash)
+      continue;
+    selected++;
+    if (!args->total) transit_put(store, atomic_add(store->transit.count, 1), &particle);
+  }
+  if (args->total) team_add_to_total(args->total, selected);
+}

@@ -1,0 +1,130 @@
+#include "run/simulation.h"
+
+#include "base/ranks.h"
+#include "base/report.h"
+#include "particles/generator.h"
+
+#include <inttypes.h>
+
+Advance simulation_advance(const Simulation *simulation) {
+  return advance_prepare(simulation->deck, &simulation->domain, &simulation->store,
+                         &simulation->fields, front_at(simulation->deck, simulation->step));
+}
+
+void simulation_step(Simulation *simulation) {
+  const Deck *deck = simulation->deck;
+  const int64_t n = simulation->step;
+  const Front front = front_at(deck, n), next_front = front_at(deck, n + 1);
+  Fields *fields = &simulation->fields;
+  Store *store = &simulation->store;
+  Exchange *exchange = &simulation->exchange;
+  Stopwatch *stopwatch = &simulation->stopwatch;
+
+  stopwatch_begin(stopwatch, STAGE_BALANCE);
+  if (n % BALANCE_PERIOD == 0) simulation_rebalance(simulation);
+
+  stopwatch_begin(stopwatch, STAGE_PARTICLES);
+  Advance advance = simulation_advance(simulation);
+  fields_clear_sums(fields);
+  particles_advance(&advance, TILES_OUTER); // u and J at n + 1/2, x at n + 1
+  exchange_begin(exchange, &exchange->step, store);
+  particles_advance(&advance, TILES_INNER); // while the messages travel
+
+  stopwatch_begin(stopwatch, STAGE_EXCHANGE);
+  exchange_finish(exchange, &exchange->step);
+
+  stopwatch_begin(stopwatch, STAGE_SETTLE);
+  injector_correct(&simulation->injector, deck, simulation->tally, n);
+  injector_supply(&simulation->injector, deck, store, n);
+  store_settle(store);
+  generator_load_plasma(deck, store, front.edge, next_front.edge, true);
+
+  stopwatch_begin(stopwatch, STAGE_FIELDS);
+  fields_follow_front(fields, next_front);
+  fields_filter(fields, 3);
+  if (deck->fieldsolver) fields_advance(fields); // E and B at n + 1
+  simulation->step++;
+}
+
+static void plan_step_exchange(Simulation *simulation) {
+  const Fields *fields = &simulation->fields;
+  exchange_plan(&simulation->exchange, &simulation->exchange.step,
+                (Cargo){CARGO_CURRENT, fields->sums}, (Cargo){CARGO_FIELDS, fields->values}, true);
+}
+
+bool simulation_rebalance(Simulation *simulation) {
+  Domain *domain = &simulation->domain;
+  Exchange *exchange = &simulation->exchange;
+  Store *store = &simulation->store;
+  if (!balancer_choose_cuts(&simulation->balancer, domain, simulation->deck, store,
+                            simulation->step))
+    return false;
+
+  const Grid next = domain_grid(domain, &domain->next);
+  Advance advance = simulation_advance(simulation);
+  particles_evict(&advance, next.own);
+  exchange_plan(exchange, &exchange->other, (Cargo){CARGO_FIELDS, simulation->fields.values},
+                (Cargo){CARGO_NONE, NULL}, true);
+  exchange_begin(exchange, &exchange->other, store);
+  exchange_deliver(exchange, &exchange->other);
+
+  domain_adopt_next(domain);
+  fields_move_to(&simulation->fields, &next);
+  store_set_grid(store, &next);
+  exchange_unpack(exchange, &exchange->other);
+  store_settle(store);
+  plan_step_exchange(simulation);
+  return true;
+}
+
+void simulation_create(Simulation *simulation, Memory *memory, const Deck *deck, int rank,
+                       int ranks, int64_t first_step, int64_t last_step) {
+  *simulation = (Simulation){.deck = deck, .step = first_step, .injector = injector_create(deck)};
+  Domain *domain = &simulation->domain;
+  simulation->tally = memory_take(memory, PURPOSE_PARTICLES, SPACE_DEVICE, 1, sizeof(Tally));
+  domain_create(domain, memory, deck, rank, ranks, first_step, last_step);
+  fields_create(&simulation->fields, memory, deck, &domain->grid, simulation->tally);
+  store_create(&simulation->store, memory, deck, domain, simulation->tally);
+  exchange_create(&simulation->exchange, memory, deck, domain);
+  balancer_create(&simulation->balancer, memory, domain);
+}
+
+void simulation_start(Simulation *simulation) {
+  exchange_start(&simulation->exchange);
+  balancer_start(&simulation->balancer, &simulation->domain);
+  store_start(&simulation->store);
+  fields_place_layer(&simulation->fields, front_at(simulation->deck, simulation->step));
+  generator_start_fields(simulation->deck, &simulation->fields);
+  exchange_halo(&simulation->exchange, (Cargo){CARGO_FIELDS, simulation->fields.values});
+  plan_step_exchange(simulation);
+}
+
+void simulation_load(Simulation *simulation) {
+  const Front front = front_at(simulation->deck, 0);
+  generator_load_plasma(simulation->deck, &simulation->store, front.start, front.edge, false);
+}
+
+void simulation_stop(Simulation *simulation) {
+  exchange_stop(&simulation->exchange);
+  balancer_stop(&simulation->balancer);
+}
+
+static const char *fault_text(int faults) {
+  if (faults & FAULT_NOT_FINITE)
+    return "a field or a momentum is no longer a finite number; the run is unstable, so lower "
+           "algorithms.timestep.CFL or resolve the skin depth better";
+  if (faults & FAULT_CURRENT_RANGE)
+    return "a cell's current is close to overflowing its sum, or is not a number; if the plasma "
+           "has not collapsed into a few cells, lower algorithms.timestep.CFL";
+  if (faults & FAULT_POOL_EMPTY)
+    return "a rank's particle pool is exhausted, as the plasma is far less even than planned; use "
+           "--restart with another simulation.domain.decomposition, or fewer ranks";
+  return "the plasma has collapsed into so few cells that their particle lists are full; check "
+         "that the deck is physical, or raise the temperature";
+}
+
+void simulation_check(const Simulation *simulation) {
+  int faults;
+  device_copy(&faults, &simulation->tally->faults, sizeof faults);
+  fail_if_any(faults, "by step %" PRId64 " %s", simulation->step, fault_text(faults));
+}

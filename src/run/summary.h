@@ -1,0 +1,7 @@
+// summary.json
+#pragma once
+
+#include "run/run.h"
+
+// Collective.
+void summary_write(const Run *run, Status status);
