@@ -59,14 +59,17 @@ Status run_loop(Run *run) {
   const double start = MPI_Wtime();
   Progress progress = progress_start(run);
   record(run);
-  while (simulation->step < run->last_step) {
+  Status status = STATUS_FINISHED;
+  while (simulation->step < run->last_step && status == STATUS_FINISHED) {
     simulation_step(simulation);
     record(run);
     const bool check = simulation->step % CHECK_PERIOD == 0;
     if (check) simulation_check(simulation);
     progress_report(&progress, run, check);
+    if (watchdog_check(&run->watchdog, simulation->deck, &run->machine, simulation->step))
+      status = STATUS_RESUMABLE;
   }
   stopwatch_collect(&simulation->stopwatch);
   run->loop_seconds = MPI_Wtime() - start;
-  return STATUS_FINISHED;
+  return status;
 }

@@ -4,7 +4,7 @@
 #include "base/report.h"
 #include "diagnostics/census.h"
 #include "diagnostics/output.h"
-#include "run/machine.h"
+#include "run/watchdog.h"
 
 typedef struct {
   Simulation simulation;
@@ -12,6 +12,7 @@ typedef struct {
   Memory memory;
   const char *folder;
   Machine machine;
+  Watchdog watchdog;
   int64_t first_step, last_step;
   int64_t forecast_bytes;
   double start_time; // of the process, by MPI_Wtime
