@@ -117,7 +117,7 @@ KERNEL_INLINE void sample_through_plane(Random *random, const Population *gas, d
                                         real u[3]) {
   const double theta = gas->temperature / mass;
   const double beta = -gas->drift[0] / sqrt(1 + gas->drift[0] * gas->drift[0]);
-  const double fastest = fmin(6 * sqrt(theta), 1); // all but one in a billion are slower along x
+  const double fastest = fmin(6 * sqrt(theta), 1.0); // all but one in a billion are slower along x
   double rest[3], uniform[4], gamma;
   do {
     gamma = sample_at_rest(random, theta, rest);
