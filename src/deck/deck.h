@@ -123,8 +123,8 @@ typedef struct {
   } stats;
   struct {
     Interval interval;
-    int64_t keep;            // 0 none, -1 all
-    double walltime_seconds; // 0 for none
+    int64_t keep;                                   // 0 none, -1 all
+    double walltime_seconds;                        // 0 for none
     char write_path[MAX_PATH], read_path[MAX_PATH]; // empty for the run's own folder
   } checkpoint;
   int64_t progress_interval; // diagnostics.interval, in steps; 0 to go by the clock
@@ -134,6 +134,7 @@ typedef struct {
   double dx, dt;
   int64_t steps;
   int64_t match_cells[3][2]; // match_ds, rounded up to whole cells
+  double edge_origin; // the cell that the injector recedes from; a longer box on restart resets it
 } Deck;
 
 // The generators this program was built with, ending in NULL.

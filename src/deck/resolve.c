@@ -287,6 +287,7 @@ void resolve_deck(Reader *reader) {
   check_decomposition(reader, deck);
   resolve_species(reader, deck);
   check_injector(reader, deck);
+  deck->edge_origin = deck->filling_fraction * (double)deck->resolution[0];
   resolve_steps(reader, deck);
   check_stability(reader, deck);
   resolve_schedules(reader, deck);

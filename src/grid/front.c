@@ -11,8 +11,8 @@ Front front_at(const Deck *deck, int64_t step) {
   if (!deck->problem->injector) return front;
 
   const double moving_time = fmax((double)step * deck->dt - deck->injection_start, 0);
-  const double edge = deck->filling_fraction * cells + WHOLE_CELL_SLACK +
-                      deck->injector_velocity * moving_time / deck->dx;
+  const double edge =
+      deck->edge_origin + WHOLE_CELL_SLACK + deck->injector_velocity * moving_time / deck->dx;
   // Two cells at least, so that no move meets both the wall and the edge.
   front.edge = (int)fmin(fmax(edge, front.start + 2), front.edge);
   // The layer keeps clear of the filtered charge, so that the cells it leaves are true vacuum.

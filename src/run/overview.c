@@ -111,7 +111,7 @@ static void warn_of_debye_length(const Deck *deck) {
 // The injector waits, then recedes, then stops at the matching layer.
 static void warn_of_injector(const Deck *deck, double shock_speed) {
   const double last = (double)(deck->resolution[0] - deck->match_cells[0][1]) * deck->dx;
-  const double first = deck->filling_fraction * (double)deck->resolution[0] * deck->dx;
+  const double first = deck->edge_origin * deck->dx;
   const double start = deck->injection_start, velocity = deck->injector_velocity;
   const double caught = first < shock_speed * start ? first / shock_speed
                         : velocity < shock_speed
