@@ -28,6 +28,10 @@ static double intervals_until(Interval interval, const Deck *deck, int64_t step)
   return (double)whole;
 }
 
+int64_t interval_count(Interval interval, const Deck *deck, int64_t step) {
+  return (int64_t)fmax(fmin(intervals_until(interval, deck, step), (double)step), 0);
+}
+
 bool interval_due(Interval interval, const Deck *deck, int64_t step) {
   return step == 0 ||
          intervals_until(interval, deck, step) > intervals_until(interval, deck, step - 1);
@@ -66,7 +70,7 @@ double series_forecast(Series series, const Deck *deck, int64_t last_step) {
   enum { METADATA_BYTES = 20000 };
   const Interval *interval = series_interval(series, deck);
   if (!interval) return 0;
-  const double dumps = fmin(intervals_until(*interval, deck, last_step), (double)last_step) + 1 +
+  const double dumps = (double)interval_count(*interval, deck, last_step) + 1 +
                        !interval_due(*interval, deck, last_step);
   const double particles = (most_particles(deck, 0) + most_particles(deck, last_step)) / 2;
   const double each = series == SERIES_FIELDS        ? field_dump_bytes(deck)

@@ -24,6 +24,9 @@ const char *series_name(Series series);
 // Whether something falls on a step: step 0, and the first at or after each multiple.
 bool interval_due(Interval interval, const Deck *deck, int64_t step);
 
+// How often it does so after step 0, up to and including a step.
+int64_t interval_count(Interval interval, const Deck *deck, int64_t step);
+
 // Every series that is enabled is also due at the last step.
 bool series_due(Series series, const Deck *deck, int64_t step, bool last);
 

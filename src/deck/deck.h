@@ -20,6 +20,10 @@ typedef struct {
   double time;
 } Interval;
 
+static inline bool interval_is_never(Interval interval) {
+  return interval.steps == 0 && interval.time == 0;
+}
+
 typedef enum {
   QUANTITY_E,
   QUANTITY_B,
