@@ -43,7 +43,7 @@ static void count_fields(Census *census, Simulation *simulation, const Staging *
   fields_clear_sums(fields);
   particles_deposit_charge(&advance);
   exchange_halo(&simulation->exchange, (Cargo){CARGO_CHARGE, fields->sums});
-  fields_filter(fields, 1);
+  fields_filter(fields);
   const FieldTotals totals = field_totals(simulation, staging, sum_fields);
 
   // Beyond the matching layer the fields are the upstream ones.

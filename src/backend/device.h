@@ -41,6 +41,11 @@ C_LINKAGE void device_wait_for_mark(void);
 C_LINKAGE void device_copy_aside(void *to, const void *from, size_t bytes);
 C_LINKAGE void device_wait_aside(void);
 
+// Work queued on a branch may run beside what is queued between leaving and merging it.
+C_LINKAGE void device_branch(void);
+C_LINKAGE void device_leave_branch(void);
+C_LINKAGE void device_merge_branch(void);
+
 // Stamps record when the queue reaches them. Read them only after a wait.
 enum { DEVICE_STAMPS = 512 };
 C_LINKAGE void device_stamp(int stamp);

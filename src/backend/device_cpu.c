@@ -58,6 +58,9 @@ void device_wait(void) {}
 void device_mark(void) {}
 void device_wait_for_mark(void) {}
 void device_wait_aside(void) {}
+void device_branch(void) {}
+void device_leave_branch(void) {}
+void device_merge_branch(void) {}
 
 void device_stamp(int stamp) { stamps[stamp] = omp_get_wtime(); }
 

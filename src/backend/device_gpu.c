@@ -16,8 +16,8 @@ const char device_backend[] = GPU_BACKEND;
 const bool device_is_host = false;
 
 GPU(Stream_t) gpu_stream;
-static GPU(Stream_t) side_stream;
-static GPU(Event_t) mark, stamps[DEVICE_STAMPS];
+static GPU(Stream_t) main_stream, branch_stream, side_stream;
+static GPU(Event_t) mark, junction, stamps[DEVICE_STAMPS];
 static GpuProperties properties;
 static DeviceState state;
 
@@ -41,7 +41,13 @@ const char *device_open(int node_rank, int node_ranks) {
   CHECK(DeviceGetPCIBusId(state.address, sizeof state.address, device));
   state.unified = properties.integrated;
 
-  CHECK(StreamCreateWithFlags(&gpu_stream, GPU(StreamNonBlocking)));
+  // A branch holds short kernels that mostly wait, so they go first and the long ones fill in.
+  int lowest, highest;
+  CHECK(DeviceGetStreamPriorityRange(&lowest, &highest));
+  CHECK(StreamCreateWithPriority(&branch_stream, GPU(StreamNonBlocking), highest));
+  CHECK(StreamCreateWithFlags(&main_stream, GPU(StreamNonBlocking)));
+  gpu_stream = main_stream;
+  CHECK(EventCreateWithFlags(&junction, GPU(EventDisableTiming)));
   CHECK(StreamCreateWithFlags(&side_stream, GPU(StreamNonBlocking)));
   CHECK(EventCreateWithFlags(&mark, GPU(EventDisableTiming)));
   for (int s = 0; s < DEVICE_STAMPS; s++) CHECK(EventCreate(&stamps[s]));
@@ -91,6 +97,16 @@ void device_wait(void) { CHECK(StreamSynchronize(gpu_stream)); }
 void device_wait_aside(void) { CHECK(StreamSynchronize(side_stream)); }
 void device_mark(void) { CHECK(EventRecord(mark, gpu_stream)); }
 void device_wait_for_mark(void) { CHECK(EventSynchronize(mark)); }
+
+static void stream_follow(GPU(Stream_t) follower, GPU(Stream_t) leader) {
+  CHECK(EventRecord(junction, leader));
+  CHECK(StreamWaitEvent(follower, junction, 0));
+}
+
+void device_branch(void) { stream_follow(gpu_stream = branch_stream, main_stream); }
+void device_leave_branch(void) { gpu_stream = main_stream; }
+void device_merge_branch(void) { stream_follow(main_stream, branch_stream); }
+
 void device_stamp(int stamp) { CHECK(EventRecord(stamps[stamp], gpu_stream)); }
 
 double device_seconds_between(int first_stamp, int second_stamp) {

@@ -14,10 +14,13 @@ KERNEL_INLINE int team_member(void) { return 0; }
 KERNEL_INLINE void team_sync(void) {}
 KERNEL_INLINE int64_t team_sum(int64_t value) { return value; }
 
-#define TEAM_EACH_3D(i, j, k, nx, ny, nz)                                                          \
-  for (int k = 0; k < (nz); k++)                                                                   \
-    for (int j = 0; j < (ny); j++)                                                                 \
-      for (int i = 0; i < (nx); i++)
+#define TEAM_EACH_3D(place, part, nx, ny, nz)                                                      \
+  for (int z = (part).lo[2]; z < (part).hi[2]; z++)                                                \
+    for (int y = (part).lo[1]; y < (part).hi[1]; y++)                                              \
+      for (int place[3] = {(part).lo[0], y, z}; place[0] < (part).hi[0]; place[0] += LANES)
+
+// One lock for a tile costs far less than an atomic add for each of its cells.
+#define TEAM_ACCUMULATES _Pragma("omp critical")
 
 #define LAUNCH_EACH(i, total)                                                                      \
   for (int64_t i = (total)*team.index / team.count,                                                \

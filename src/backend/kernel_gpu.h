@@ -6,18 +6,29 @@
 #define KERNEL_INLINE static __device__ __forceinline__
 #define TEAM_SHARED __shared__
 
-enum { LANES = 1, TEAM_SIZE = 256, MAX_LAUNCH_BLOCKS = 1 << 20, MAX_LAUNCH_ROWS = 1 << 15 };
+// A member takes GROUPS of lanes through each stage of a long formula before the next stage.
+enum {
+  LANES = 1,
+  GROUPS = 1,
+  TEAM_SIZE = 256,
+  MAX_LAUNCH_BLOCKS = 1 << 20,
+  MAX_LAUNCH_ROWS = 1 << 15
+};
 
 // Teams
 
 KERNEL_INLINE int team_member(void) { return (int)threadIdx.x; }
 KERNEL_INLINE void team_sync(void) { __syncthreads(); }
 
-// Splits a small block of cells among the members of a team.
-#define TEAM_EACH_3D(i, j, k, nx, ny, nz)                                                          \
-  for (int flat = team_member(), i, j, k;                                                          \
-       i = flat % (nx), j = flat / (nx) % (ny), k = flat / ((nx) * (ny)), k < (nz);                \
-       flat += TEAM_SIZE)
+// Splits the box `part` of a small block of cells among the members of a team, LANES at a time.
+#define TEAM_EACH_3D(place, part, nx, ny, nz)                                                      \
+  for (int flat = team_member(), place[3]; place[0] = flat % (nx), place[1] = flat / (nx) % (ny),  \
+           place[2] = flat / ((nx) * (ny)), place[2] < (nz);                                       \
+       flat += TEAM_SIZE)                                                                          \
+    if (box_contains(&(part), place))
+
+// Goes before a block that uses lane_accumulate.
+#define TEAM_ACCUMULATES
 
 // Splits [0, count) among the members of all teams.
 #define LAUNCH_EACH(i, total)                                                                      \
@@ -70,6 +81,9 @@ KERNEL_INLINE Reals lane_load(const real *from) { return *from; }
 KERNEL_INLINE Ints lane_load_ints(const int *from) { return *from; }
 KERNEL_INLINE void lane_store(real *to, Reals value, int) { *to = value; }
 KERNEL_INLINE void lane_store_ints(int *to, Ints value) { *to = value; }
+KERNEL_INLINE void lane_accumulate(int *to, Ints value) {
+  if (value) atomicAdd(to, value);
+}
 KERNEL_INLINE void lane_prefetch(const void *, size_t) {}
 
 #if FORESHOCK_DOUBLE
@@ -93,13 +107,14 @@ KERNEL_INLINE void lane_gather_pair(const real *table, Ints index, Reals pair[2]
 // Patches: a team's sums over a grid, added to 1, 2 or 2 x 2 neighbouring entries at a time.
 
 typedef int PatchSum;
+#define PATCH_MARGIN(step) 0 // zeros needed on each side of the sums
 
 KERNEL_INLINE void patch_add(PatchSum *sums, Ints index, const int step[2], const Ints *value,
                              int count) {
   EACH (k, count) atomicAdd(&sums[index + (k & 1) * step[0] + (k >> 1) * step[1]], value[k]);
 }
 
-KERNEL_INLINE int patch_total(const PatchSum *sums, int index, const int[2], int) {
+KERNEL_INLINE Ints patch_total(const PatchSum *sums, int index, const int[2], int) {
   return sums[index];
 }
 
@@ -107,7 +122,7 @@ KERNEL_INLINE int patch_total(const PatchSum *sums, int index, const int[2], int
 
 #define TEAM_KERNEL(name, Args)                                                                    \
   TEAM_BODY(name, Args);                                                                           \
-  static __global__ void __launch_bounds__(TEAM_SIZE)                                              \
+  static __global__ void GPU_TEAM_BOUNDS(TEAM_SIZE)                                                \
       FOR_THIS_DIM(name##_kernel)(GPU_ARGUMENT Args args, int64_t first, int64_t teams) {          \
     const Team team = {first + blockIdx.x, teams};                                                 \
     name##_body(&args, team);                                                                      \
@@ -122,7 +137,7 @@ KERNEL_INLINE int patch_total(const PatchSum *sums, int index, const int[2], int
   TEAM_BODY(name, Args)
 
 // Blocks a few rows deep, so that stencils across the rows find them in the cache.
-enum { BLOCK_X = DIM == 1 ? 256 : 32, BLOCK_Y = DIM == 1 ? 1 : DIM == 2 ? 8 : 2 };
+enum { BLOCK_X = DIM == 1 ? 256 : 64, BLOCK_Y = DIM == 1 ? 1 : DIM == 2 ? 4 : 2 };
 enum { BLOCK_Z = TEAM_SIZE / (BLOCK_X * BLOCK_Y) };
 
 #define CELL_KERNEL(name, Args)                                                                    \

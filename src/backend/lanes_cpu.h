@@ -13,7 +13,8 @@
 #define WITH_AVX2 0
 #endif
 
-enum { LANES = 8 };
+// Short loops over independent groups keep the core busy while a root or a load is under way.
+enum { LANES = 8, GROUPS = 8 };
 
 typedef real Reals __attribute__((vector_size(LANES * sizeof(real))));
 typedef int Ints __attribute__((vector_size(LANES * sizeof(int))));
@@ -48,6 +49,10 @@ INLINE void lane_store(real *to, Reals value, int lanes) {
 }
 
 INLINE void lane_store_ints(int *to, Ints value) { memcpy(to, &value, sizeof value); }
+
+INLINE void lane_accumulate(int *to, Ints value) {
+  lane_store_ints(to, lane_load_ints(to) + value);
+}
 
 INLINE void lane_prefetch(const void *start, size_t bytes) {
   EACH (line, (int)(bytes + 63) / 64) __builtin_prefetch((const char *)start + 64 * line, 1);
@@ -143,11 +148,19 @@ INLINE void patch_add(PatchSum *sums, Ints index, const int step[2], const Ints 
   EACH (l, LANES) sums[(unsigned)index[l]] += rows[l % 4].half[l / 4];
 }
 
-INLINE int patch_total(const PatchSum *sums, int index, const int step[2], int count) {
-  unsigned total = 0;
-  EACH (k, count) {
-    const int first = index - (k & 1) * step[0] - (k >> 1) * step[1];
-    if (first >= 0) total += sums[first][k];
+#define PATCH_MARGIN(step) (2 * (step) + LANES)
+
+// Shifted loads line the parts of each total up in lanes 0 and 4, two totals at a time.
+INLINE Ints patch_total(const PatchSum *sums, int index, const int step[2], int count) {
+  Ints two[4];
+  EACH (pair, 4) {
+    two[pair] = lane_ints(0);
+    EACH (k, count) {
+      const int first = index + 2 * pair - (k & 1) * step[0] - (k >> 1) * step[1];
+      two[pair] += lane_load_ints((const int *)&sums[first] + k);
+    }
   }
-  return (int)total;
+  const Ints low = LANE_SHUFFLE(two[0], two[1], 0, 8, 1, 9, 4, 12, 5, 13);
+  const Ints high = LANE_SHUFFLE(two[2], two[3], 0, 8, 1, 9, 4, 12, 5, 13);
+  return LANE_SHUFFLE(low, high, 0, 4, 1, 5, 8, 12, 9, 13);
 }

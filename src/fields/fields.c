@@ -85,10 +85,9 @@ void fields_follow_front(Fields *fields, Front front) {
   fields_place_layer(fields, front);
 }
 
-void fields_filter(Fields *fields, int components) {
+void fields_filter(Fields *fields) {
   const int dim = fields->grid.dim, passes = fields->filter.passes;
   Box box = fields_update_box(fields, 1, 2);
-  fields->components = components;
   for (int a = 1; a < dim; a++) box.lo[a] -= passes, box.hi[a] += passes;
   filter_along_x(fields, box);
   if (dim < 3) return;

@@ -32,7 +32,6 @@ typedef struct {
   // each face during the step; `smooth` holds it filtered along x, and in 3D then along y.
   int *sums;
   real *smooth[2];
-  int components; // how many of them the filter treats: 3 of a current, 1 of a charge
 
   FieldWalls walls;
   Filter filter;
@@ -62,8 +61,8 @@ C_LINKAGE void fields_follow_front(Fields *fields, Front front);
 // one good ghost cell on each side.
 C_LINKAGE void fields_advance(Fields *fields);
 
-// Filters the first `components` of the sums along all axes but the last; see fields/yee.h.
-C_LINKAGE void fields_filter(Fields *fields, int components);
+// Filters the sums along all axes but the last; see fields/yee.h.
+C_LINKAGE void fields_filter(Fields *fields);
 C_LINKAGE void fields_clear_sums(Fields *fields);
 
 // Lays the arrays out for `grid`, keeping the values of cells that are still in them.

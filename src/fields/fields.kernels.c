@@ -1,29 +1,29 @@
 #include "fields/yee.h"
 
 CELL_KERNEL(filter_along_x, Fields) {
-  for (int c = 0; c < args->components; c++) {
-    const int64_t index = current_index(args, c, cell);
-    const int *centre = args->sums + index;
-    const Ints own = lane_load_ints(centre);
-    const Ints too_large = (own >= (int)CURRENT_SUM_LIMIT) | (own <= -CURRENT_SUM_LIMIT);
-    if (lane_any(too_large)) atomic_or(&args->tally->faults, FAULT_CURRENT_RANGE);
-
-    Reals sum = args->filter.weight[0] * lane_to_reals(own);
-    for (int k = 1; k <= args->filter.passes; k++) {
-      const Ints pair = lane_load_ints(centre - k) + lane_load_ints(centre + k);
-      sum = lane_fma(lane_reals(args->filter.weight[k]), lane_to_reals(pair), sum);
-    }
-    lane_store(args->smooth[0] + index, sum, lanes);
+  const int64_t index = current_index(args, 0, cell), size = args->grid.current.size;
+  const int *centre = args->sums + index;
+  Reals sum[3];
+  Ints too_large = lane_ints(0);
+  EACH (c, 3) {
+    const Ints own = lane_load_ints(centre + c * size);
+    too_large |= (own >= (int)CURRENT_SUM_LIMIT) | (own <= -CURRENT_SUM_LIMIT);
+    sum[c] = args->filter.weight[0] * lane_to_reals(own);
   }
+  for (int k = 1; k <= args->filter.passes; k++)
+    EACH (c, 3) {
+      const Ints pair =
+          lane_load_ints(centre + c * size - k) + lane_load_ints(centre + c * size + k);
+      sum[c] = lane_fma(lane_reals(args->filter.weight[k]), lane_to_reals(pair), sum[c]);
+    }
+  EACH (c, 3) lane_store(args->smooth[0] + index + c * size, sum[c], lanes);
+  if (lane_any(too_large)) atomic_or(&args->tally->faults, FAULT_CURRENT_RANGE);
 }
 
 CELL_KERNEL(filter_along_y, Fields) {
-  for (int c = 0; c < args->components; c++) {
-    const int64_t index = current_index(args, c, cell);
-    const Reals sum =
-        filter_at(&args->filter, args->smooth[0] + index, args->grid.current.stride[1]);
-    lane_store(args->smooth[1] + index, sum, lanes);
-  }
+  Reals sum[3];
+  filter_at(args, args->smooth[0] + current_index(args, 0, cell), 1, 3, sum);
+  EACH (c, 3) lane_store(args->smooth[1] + current_index(args, c, cell), sum[c], lanes);
 }
 
 // The change of a component near a wall. E and B are damped alike, so the layer has the impedance
@@ -66,10 +66,10 @@ CELL_KERNEL(advance_b_half, Fields) {
 
 // Ampere's law.
 CELL_KERNEL(advance_e, Fields) {
-  Reals change[3];
-  EACH (c, 3)
-    change[c] = lane_fma(lane_reals(-args->field_per_quantum), filtered_sum(args, c, cell),
-                         args->courant * field_curl(args, FIELD_B, c, cell));
+  Reals change[3], current[3];
+  EACH (c, 3) change[c] = args->courant * field_curl(args, FIELD_B, c, cell);
+  filtered_sums(args, 0, 3, cell, current);
+  EACH (c, 3) change[c] = lane_fma(lane_reals(-args->field_per_quantum), current[c], change[c]);
   field_add(args, FIELD_E, cell, lanes, change);
 }
 

@@ -39,21 +39,35 @@ KERNEL_INLINE int64_t current_index(const Fields *fields, int component, const i
   return component * fields->grid.current.size + layout_index(&fields->grid.current, cell);
 }
 
-KERNEL_INLINE Reals filter_at(const Filter *filter, const real *centre, int64_t stride) {
-  Reals sum = filter->weight[0] * lane_load(centre);
-  for (int k = 1; k <= filter->passes; k++) {
-    const Reals pair = lane_load(centre - k * stride) + lane_load(centre + k * stride);
-    sum = lane_fma(lane_reals(filter->weight[k]), pair, sum);
-  }
-  return sum;
+// Filters `count` components along an axis, side by side so that their loads overlap.
+KERNEL_INLINE void filter_at(const Fields *fields, const real *centre, int axis, int count,
+                             Reals *sum) {
+  const Filter *filter = &fields->filter;
+  const int64_t size = fields->grid.current.size, stride = fields->grid.current.stride[axis];
+  EACH (c, count) sum[c] = filter->weight[0] * lane_load(centre + c * size);
+  for (int k = 1; k <= filter->passes; k++)
+    EACH (c, count) {
+      const Reals pair =
+          lane_load(centre + c * size - k * stride) + lane_load(centre + c * size + k * stride);
+      sum[c] = lane_fma(lane_reals(filter->weight[k]), pair, sum[c]);
+    }
 }
 
-// A component of the sums, fully filtered. The last axis is filtered here, as it is used, which
+// Components of the sums, fully filtered. The last axis is filtered here, as it is used, which
 // saves a trip through memory.
+KERNEL_INLINE void filtered_sums(const Fields *fields, int first, int count, const int cell[3],
+                                 Reals *sum) {
+  const real *smooth = fields->smooth[DIM == 3] + current_index(fields, first, cell);
+  if (DIM > 1)
+    filter_at(fields, smooth, DIM - 1, count, sum);
+  else
+    EACH (c, count) sum[c] = lane_load(smooth + c * fields->grid.current.size);
+}
+
 KERNEL_INLINE Reals filtered_sum(const Fields *fields, int component, const int cell[3]) {
-  const real *smooth = fields->smooth[DIM == 3] + current_index(fields, component, cell);
-  if (DIM == 1) return lane_load(smooth);
-  return filter_at(&fields->filter, smooth, fields->grid.current.stride[DIM - 1]);
+  Reals sum;
+  filtered_sums(fields, component, 1, cell, &sum);
+  return sum;
 }
 
 // What a component must be at the start, given what it would be if there were no walls.

@@ -1,68 +1,130 @@
 #include "particles/deposit.h"
 #include "particles/leavers.h"
 
-// Beyond a wall the cache repeats the last value inside it, which is the mirror image of every
-// component that a particle can feel there.
+// Half a cell beyond a wall, puts the mirror image of the components that lie there. All are even.
+KERNEL_INLINE void cache_mirror(FieldCache *cache, const Grid *grid, const int corner[3]) {
+  EACH (a, DIM)
+    EACH (side, 2) {
+      const int beyond = (side ? grid->cells[a] : -1) - corner[a] + 1;
+      if (grid->periodic[a] || beyond < 0 || beyond >= CACHE_CELLS(a)) continue;
+      TEAM_EACH (i, CACHE_SIZE / CACHE_CELLS(a)) {
+        const int index =
+            i % CACHE_STRIDE(a) + (i / CACHE_STRIDE(a) * CACHE_CELLS(a) + beyond) * CACHE_STRIDE(a);
+        EACH (c, FIELD_COMPONENTS)
+          if (staggered(c, a))
+            cache->value[c][index] = cache->value[c][index + (side ? -1 : 1) * CACHE_STRIDE(a)];
+      }
+      team_sync();
+    }
+}
+
+// Ends with the team in step.
 KERNEL_INLINE void cache_fill(FieldCache *cache, const Advance *advance, const int corner[3]) {
   const Grid *grid = &advance->grid;
-  const Box known = grid_within_walls(grid, box_grow(grid->own, DIM, 1, 1));
-  TEAM_EACH_3D (i, j, k, CACHE_CELLS(0), CACHE_CELLS(1), CACHE_CELLS(2)) {
-    const int place[3] = {i, j, k};
-    int64_t offset[DIM][2]; // [axis][whether staggered]
+  const Box known = box_grow(grid->own, DIM, 1, 1), part = around_tile(&known, corner, 1);
+  TEAM_EACH_3D (place, part, CACHE_CELLS(0), CACHE_CELLS(1), CACHE_CELLS(2)) {
+    const real *first = advance->field_values + index_around_tile(&grid->field, corner, place);
+    const int index = place[0] + place[1] * CACHE_STRIDE(1) + place[2] * CACHE_STRIDE(2);
+    EACH (c, FIELD_COMPONENTS)
+      lane_store(&cache->value[c][index], lane_load(first + c * grid->field.size), LANES);
+  }
+  team_sync();
+  cache_mirror(cache, grid, corner);
+}
+
+// LANES particles of a list.
+typedef struct {
+  Page *page;
+  Ints position[DIM];
+  Reals u[3];
+} Group;
+
+// From particle `index` of `length`. Lanes past the end rest in a corner of the bounds.
+KERNEL_INLINE Group group_load(const Store *store, const int *pages, int index, int length,
+                               const Bounds *bounds) {
+  enum { SLOT_BYTES = sizeof(Page) / PAGE_SLOTS };
+  const int page = (unsigned)index / PAGE_SLOTS, slot = (unsigned)index % PAGE_SLOTS;
+  Group group;
+  group.page = page_at(store, pages[page]);
+  EACH (a, DIM) group.position[a] = lane_load_ints(&group.page->position[a][slot]);
+  EACH (c, 3) group.u[c] = lane_load(&group.page->u[c][slot]);
+  if (LANES > 1 && (page + 1) * PAGE_SLOTS < length)
+    lane_prefetch((char *)page_at(store, pages[page + 1]) + slot * SLOT_BYTES, LANES * SLOT_BYTES);
+  if (LANES > 1 && index + LANES > length)
     EACH (a, DIM)
-      EACH (half, 2) {
-        const int last = half ? known.hi[a] - 1 : grid->own.hi[a];
-        const int cell = clamp_int(corner[a] + place[a] - 1, known.lo[a], last);
-        offset[a][half] = (cell - grid->field.origin[a]) * layout_stride(&grid->field, a);
-      }
-    EACH (c, FIELD_COMPONENTS) {
-      const real *value = advance->field_values + c * grid->field.size;
-      EACH (a, DIM) value += offset[a][staggered(c, a)];
-      cache->value[c][i + j * CACHE_STRIDE(1) + k * CACHE_STRIDE(2)] = *value;
-    }
-  }
+      group.position[a] =
+          lane_select(index + lane_numbers() < length, group.position[a], lane_ints(bounds->lo[a]));
+  return group;
 }
 
-// Lanes past the end of the list are put in the tile's corner, with no charge.
-KERNEL_INLINE Reals load_positions(const Page *page, int slot, int remaining, real charge,
-                                   Ints position[DIM]) {
-  EACH (a, DIM) position[a] = lane_load_ints(&page->position[a][slot]);
-  if (LANES == 1 || remaining >= LANES) return lane_reals(charge);
-  const Ints real_lane = lane_numbers() < remaining;
-  EACH (a, DIM) position[a] = lane_select(real_lane, position[a], lane_ints(0));
-  return charge * lane_to_reals(real_lane & 1);
+// Lanes past the end have none.
+KERNEL_INLINE Reals group_charge(real charge, int index, int length) {
+  if (LANES == 1) return lane_reals(charge);
+  return charge * lane_to_reals((index + lane_numbers() < length) & 1);
 }
 
-// Returns the lanes that left the bounds. Those beyond a wall are stored as if it were not there.
-KERNEL_INLINE Ints advance_lanes(const Advance *advance, const Mover *mover,
-                                 const FieldCache *cache, const Bounds *bounds, TileSums *sums,
-                                 Page *page, int slot, int remaining) {
-  Ints from[DIM], aim[DIM], to[DIM], middle[DIM];
-  Reals u[3], field[FIELD_COMPONENTS];
-  const Reals charge = load_positions(page, slot, remaining, mover->charge, from);
-  EACH (c, 3) u[c] = lane_load(&page->u[c][slot]);
-
-  gather_fields(cache, from, field);
-  push_boris(u, field, mover->half_kick);
-
-  const Reals cells_per_u = advance->courant * lane_rsqrt(one_plus_square(u));
+// Stores the group one step on. Particles that pass a wall are stored as if it were not there.
+KERNEL_INLINE void group_move(const Group *group, int index, Reals cells_per_u, Ints aim[DIM]) {
+  const int slot = (unsigned)index % PAGE_SLOTS;
   EACH (a, DIM) {
-    const Ints move = lane_round(u[a] * (cells_per_u * (real)ONE_CELL));
-    const Ints safe_move = lane_clamp(move, -ONE_CELL, ONE_CELL); // even if u is not a number
-    to[a] = aim[a] = from[a] + safe_move;
-    middle[a] = from[a] + (safe_move >> 1);
-    lane_store_ints(&page->position[a][slot], aim[a]);
+    const Ints move = lane_round(group->u[a] * (cells_per_u * (real)ONE_CELL));
+    aim[a] = group->position[a] + lane_clamp(move, -ONE_CELL, ONE_CELL); // even for a NaN
+    lane_store_ints(&group->page->position[a][slot], aim[a]);
   }
-  EACH (c, 3) lane_store(&page->u[c][slot], u[c], LANES);
+  EACH (c, 3) lane_store(&group->page->u[c][slot], group->u[c], LANES);
+}
+
+KERNEL_INLINE void group_deposit(TileSums *sums, const Group *group, Reals charge,
+                                 Reals cells_per_u, const Ints aim[DIM], const Bounds *bounds) {
+  Ints to[DIM], middle[DIM];
+  EACH (a, DIM) to[a] = aim[a];
+  EACH (a, DIM) middle[a] = group->position[a] + ((aim[a] - group->position[a]) >> 1);
   if (bounds->has_mirror)
     EACH (a, DIM) {
-      to[a] = bounds_mirror(bounds, a, aim[a]);
+      to[a] = bounds_mirror(bounds, a, to[a]);
       middle[a] = bounds_mirror(bounds, a, middle[a]);
     }
+  deposit_move(sums, charge, group->position, aim, to);
+  EACH (k, 3 - DIM) deposit_across(sums, DIM + k, charge, group->u[DIM + k] * cells_per_u, middle);
+}
 
-  deposit_move(sums, charge, from, aim, to);
-  EACH (k, 3 - DIM) deposit_across(sums, DIM + k, charge, u[DIM + k] * cells_per_u, middle);
-  return bounds_outside(bounds, aim);
+// What a team keeps in shared memory.
+typedef struct {
+  TileSums sums;
+  FieldCache cache;
+  Leavers leavers;
+} Workspace;
+
+// Advances `length` particles. Each group is loaded a turn ahead, to hide the wait for memory.
+KERNEL_INLINE void advance_round(Workspace *work, const Advance *advance, const Mover *mover,
+                                 const Bounds *bounds, const int *pages, int length) {
+  enum { STRIDE = TEAM_SIZE * LANES };
+  const Store *store = &advance->store;
+  int first = team_member() * LANES;
+  if (first >= length) return;
+  Group ahead = group_load(store, pages, first, length, bounds);
+
+  for (; first < length; first += GROUPS * STRIDE) {
+    const int groups = GROUPS == 1 ? 1 : min_int((length - first + STRIDE - 1) / STRIDE, GROUPS);
+    Group group[GROUPS];
+    Reals field[GROUPS][FIELD_COMPONENTS], cells_per_u[GROUPS];
+    Ints aim[GROUPS][DIM];
+    for (int g = 0, next = first + STRIDE; g < groups; g++, next += STRIDE) {
+      group[g] = ahead;
+      if (next < length) ahead = group_load(store, pages, next, length, bounds);
+      gather_fields(&work->cache, group[g].position, field[g]);
+    }
+    for (int g = 0; g < groups; g++) push_boris(group[g].u, field[g], mover->half_kick);
+    for (int g = 0; g < groups; g++) {
+      cells_per_u[g] = advance->courant * lane_rsqrt(one_plus_square(group[g].u));
+      group_move(&group[g], first + g * STRIDE, cells_per_u[g], aim[g]);
+    }
+    for (int g = 0, index = first; g < groups; g++, index += STRIDE) {
+      leavers_note(&work->leavers, bounds_outside(bounds, aim[g]), index, length);
+      group_deposit(&work->sums, &group[g], group_charge(mover->charge, index, length),
+                    cells_per_u[g], aim[g], bounds);
+    }
+  }
 }
 
 KERNEL_INLINE int last_round_start(int count) { return count ? (count - 1) / ROUND * ROUND : -1; }
@@ -82,9 +144,7 @@ KERNEL_INLINE bool tile_within(const Box *box, const Grid *grid, const int corne
 }
 
 TEAM_KERNEL(advance_shards, Advance) {
-  TEAM_SHARED FieldCache cache;
-  TEAM_SHARED TileSums sums;
-  TEAM_SHARED Leavers leavers;
+  TEAM_SHARED Workspace work;
   const Store *store = &args->store;
   const Shard shard = store_shard(store, team.index);
   if (tile_within(&args->inner, &args->grid, shard.corner) != (args->group == TILES_INNER)) return;
@@ -93,10 +153,9 @@ TEAM_KERNEL(advance_shards, Advance) {
   if (team_leader()) atomic_add_long(&store->tally->particle_steps, total);
 
   const Bounds bounds = tile_bounds(args, &shard);
-  cache_fill(&cache, args, shard.corner);
-  sums_clear(&sums);
-  if (team_leader()) leavers.count = 0;
-  team_sync();
+  sums_clear(&work.sums);
+  if (team_leader()) work.leavers.count = 0;
+  cache_fill(&work.cache, args, shard.corner);
 
   for (int s = 0; s < store->species_count; s++) {
     const Mover mover = args->species[s];
@@ -104,24 +163,13 @@ TEAM_KERNEL(advance_shards, Advance) {
     int count = old_count;
     for (int start = last_round_start(count); start >= 0; start -= ROUND) {
       const int *pages = list_pages(store, shard.first_list + s) + start / PAGE_SLOTS;
-      const int length = min_int(old_count - start, ROUND);
-      TEAM_EACH_LANES (i, length) {
-        const int page = (unsigned)i / PAGE_SLOTS, slot = (unsigned)i % PAGE_SLOTS;
-        if (LANES > 1 && (page + 1) * PAGE_SLOTS < length)
-          lane_prefetch((char *)page_at(store, pages[page + 1]) +
-                            slot * (sizeof(Page) / PAGE_SLOTS),
-                        LANES * (sizeof(Page) / PAGE_SLOTS));
-        const Ints outside = advance_lanes(args, &mover, &cache, &bounds, &sums,
-                                           page_at(store, pages[page]), slot, length - i);
-        leavers_note(&leavers, outside, i, length);
-      }
-      count = leavers_remove(&leavers, args, &shard, &bounds, s, start, count);
+      advance_round(&work, args, &mover, &bounds, pages, min_int(old_count - start, ROUND));
+      count = leavers_remove(&work.leavers, args, &shard, &bounds, s, start, count);
     }
     list_shorten(store, shard.first_list + s, old_count, count);
   }
 
-  EACH (c, 3)
-    sums_flush(&sums, c, &args->grid, shard.corner, args->sums + c * args->grid.current.size);
+  sums_flush(&work.sums, 0, &args->grid, shard.corner, args->sums);
 }
 
 TEAM_KERNEL(evict_from_shards, Advance) {
@@ -139,10 +187,9 @@ TEAM_KERNEL(evict_from_shards, Advance) {
     for (int start = last_round_start(count); start >= 0; start -= ROUND) {
       const int length = min_int(old_count - start, ROUND);
       TEAM_EACH_LANES (i, length) {
-        Ints position[DIM];
-        load_positions(page_holding(store, shard.first_list + s, start + i), i % PAGE_SLOTS,
-                       length - i, 0, position);
-        leavers_note(&leavers, bounds_outside(&bounds, position), i, length);
+        const Group group = group_load(store, list_pages(store, shard.first_list + s), start + i,
+                                       start + length, &bounds);
+        leavers_note(&leavers, bounds_outside(&bounds, group.position), i, length);
       }
       count = leavers_remove(&leavers, args, &shard, &bounds, s, start, count);
     }
@@ -157,16 +204,17 @@ TEAM_KERNEL(deposit_shard_charge, Advance) {
   const Shard shard = store_shard(store, team.index);
   if (shard_total(store, &shard) == 0) return;
 
+  const Bounds bounds = tile_bounds(args, &shard);
   sums_clear(&sums);
   team_sync();
   for (int s = 0; s < store->species_count; s++) {
     const int count = shard_count(store, &shard, s);
     TEAM_EACH_LANES (i, count) {
-      Ints position[DIM], corner[CORNERS];
-      const Reals charge =
-          load_positions(page_holding(store, shard.first_list + s, i), i % PAGE_SLOTS, count - i,
-                         args->species[s].charge, position);
-      const Ints index = corner_charges(charge, position, corner);
+      const Group group =
+          group_load(store, list_pages(store, shard.first_list + s), i, count, &bounds);
+      Ints corner[CORNERS];
+      const Ints index =
+          corner_charges(group_charge(args->species[s].charge, i, count), group.position, corner);
       EACH (k, CORNERS / patch_size(2))
         sums_add(&sums, 2, index + k * SUMS_STRIDE(2), corner + k * patch_size(2));
     }

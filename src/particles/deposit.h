@@ -14,8 +14,10 @@
 #define SUMS_STRIDE(axis) ((axis) == 0 ? 1 : SUMS_CELLS(0) * ((axis) == 1 ? 1 : SUMS_CELLS(1)))
 enum { SUMS_SIZE = SUMS_CELLS(0) * SUMS_CELLS(1) * SUMS_CELLS(2), CORNERS = 1 << DIM };
 
+enum { SUMS_MARGIN = PATCH_MARGIN(SUMS_STRIDE(DIM - 1)) };
+
 typedef struct {
-  PatchSum value[3][SUMS_SIZE];
+  PatchSum entry[3 * SUMS_SIZE + 2 * SUMS_MARGIN];
 } TileSums;
 
 // A particle adds to component c on the corners of its cell across c: a patch of 1, 2 or 4.
@@ -30,7 +32,7 @@ KERNEL_INLINE Ints sums_index(const Ints cell[DIM]) {
 
 KERNEL_INLINE void sums_add(TileSums *sums, int c, Ints index, const Ints *patch) {
   const int step[2] = {patch_step(c, 0), patch_step(c, 1)};
-  patch_add(sums->value[c], index, step, patch, patch_size(c));
+  patch_add(sums->entry + SUMS_MARGIN + c * SUMS_SIZE, index, step, patch, patch_size(c));
 }
 
 KERNEL_INLINE int highest_axis(int set) { return set >= 4 ? 2 : set >= 2 ? 1 : 0; }
@@ -135,22 +137,28 @@ KERNEL_INLINE void deposit_across(TileSums *sums, int c, Reals charge, Reals cel
 
 KERNEL_INLINE void sums_clear(TileSums *sums) {
   const PatchSum zero = {0};
-  EACH (c, 3)
-    TEAM_EACH (i, SUMS_SIZE) sums->value[c][i] = zero;
+  TEAM_EACH (i, 3 * SUMS_SIZE + 2 * SUMS_MARGIN) sums->entry[i] = zero;
 }
 
-// Adds component c of a tile's sums to an array in grid->current. What lies beyond a wall is left
-// out; the exchange puts mirror images there.
-KERNEL_INLINE void sums_flush(const TileSums *sums, int c, const Grid *grid, const int corner[3],
-                              int *array) {
+// Adds a tile's sums, from component `first` on, to an array in grid->current. What lies beyond a
+// wall is left out; the exchange puts mirror images there.
+KERNEL_INLINE void sums_flush(const TileSums *sums, int first, const Grid *grid,
+                              const int corner[3], int *array) {
   const Box reach = grid_within_walls(grid, box_grow(grid->own, DIM, 1, 2));
-  const int step[2] = {patch_step(c, 0), patch_step(c, 1)};
-  TEAM_EACH_3D (i, j, k, SUMS_CELLS(0), SUMS_CELLS(1), SUMS_CELLS(2)) {
-    const int cell[3] = {corner[0] + i - 1, DIM > 1 ? corner[1] + j - 1 : 0,
-                         DIM > 2 ? corner[2] + k - 1 : 0};
-    const int index = i + j * SUMS_STRIDE(1) + k * SUMS_STRIDE(2);
-    const int total = patch_total(sums->value[c], index, step, patch_size(c));
-    if (total && box_contains(&reach, cell))
-      atomic_accumulate(&array[layout_index(&grid->current, cell)], total);
+  const Box part = around_tile(&reach, corner, 2);
+  TEAM_ACCUMULATES {
+    TEAM_EACH_3D (place, part, SUMS_CELLS(0), SUMS_CELLS(1), SUMS_CELLS(2)) {
+      const int index = place[0] + place[1] * SUMS_STRIDE(1) + place[2] * SUMS_STRIDE(2);
+      const Ints wanted = place[0] + lane_numbers() < part.hi[0];
+      int *target = array + index_around_tile(&grid->current, corner, place);
+      EACH (c, 3) {
+        if (c < first) continue;
+        const int step[2] = {patch_step(c, 0), patch_step(c, 1)};
+        const Ints total =
+            patch_total(sums->entry + SUMS_MARGIN + c * SUMS_SIZE, index, step, patch_size(c));
+        lane_accumulate(target + (c - first) * grid->current.size,
+                        lane_select(wanted, total, lane_ints(0)));
+      }
+    }
   }
 }

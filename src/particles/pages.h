@@ -15,6 +15,24 @@ KERNEL_INLINE Shard store_shard(const Store *store, int64_t team_index) {
   return shard_of_team(store, team_index, DIM);
 }
 
+// The part of a box from one cell before a tile to `beyond` cells after it, counted from that cell.
+KERNEL_INLINE Box around_tile(const Box *box, const int corner[3], int beyond) {
+  Box part = {{0, 0, 0}, {1, 1, 1}};
+  EACH (a, DIM) {
+    part.lo[a] = max_int(box->lo[a] - corner[a] + 1, 0);
+    part.hi[a] = min_int(box->hi[a] - corner[a], TILE(a) + beyond) + 1;
+  }
+  return part;
+}
+
+// Where a place counted that way lies in an array.
+KERNEL_INLINE int64_t index_around_tile(const Layout *layout, const int corner[3],
+                                        const int place[3]) {
+  int64_t index = 0;
+  EACH (a, DIM) index += (corner[a] - 1 + place[a] - layout->origin[a]) * layout_stride(layout, a);
+  return index;
+}
+
 KERNEL_INLINE int *list_pages(const Store *store, int64_t list) {
   return store->page_table + list * store->table_width;
 }

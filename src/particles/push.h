@@ -9,7 +9,7 @@
 enum { CACHE_SIZE = CACHE_CELLS(0) * CACHE_CELLS(1) * CACHE_CELLS(2) };
 
 typedef struct {
-  real value[FIELD_COMPONENTS][CACHE_SIZE];
+  real value[FIELD_COMPONENTS][CACHE_SIZE + LANES - 1]; // whole vectors overrun the last row
 } FieldCache;
 
 KERNEL_INLINE Reals cell_fraction(Ints fixed) {

@@ -111,17 +111,31 @@ KERNEL_INLINE void sample_in_volume(Random *random, const Population *gas, doubl
   boost(rest, gamma, gas->drift, u);
 }
 
+// The flux of particles of rest-frame speed v through that plane: the mean of beta - vx, where
+// that is positive.
+KERNEL_INLINE double flux_at_speed(double v, double beta) {
+  return v > beta ? (beta + v) * (beta + v) / (4 * v) : beta;
+}
+
 // A particle that crosses a plane towards -x, out of a gas that drifts that way at beta. Its
-// rest-frame velocity weighs beta - vx.
+// rest-frame velocity weighs beta - vx: the speed is drawn by rejection, and then vx by inversion.
 KERNEL_INLINE void sample_through_plane(Random *random, const Population *gas, double mass,
                                         real u[3]) {
   const double theta = gas->temperature / mass;
   const double beta = -gas->drift[0] / sqrt(1 + gas->drift[0] * gas->drift[0]);
-  const double fastest = fmin(6 * sqrt(theta), 1.0); // all but one in a billion are slower along x
-  double rest[3], uniform[4], gamma;
+  const double fastest = fmin(6.5 * sqrt(theta), 1.0); // all but a few in a billion are slower
+  double uniform[4], kinetic, v;
   do {
-    gamma = sample_at_rest(random, theta, rest);
+    kinetic = sample_kinetic(random, theta);
+    v = sqrt(kinetic * (kinetic + 2)) / (1 + kinetic);
     random_uniforms(random, uniform);
-  } while (uniform[0] * (beta + fastest) > beta - rest[0] / gamma);
+  } while (uniform[0] * flux_at_speed(fastest, beta) > flux_at_speed(v, beta));
+
+  const double least = fmax(beta - v, 0.0), most = beta + v, gamma = 1 + kinetic;
+  const double vx = beta - sqrt(least * least + uniform[1] * (most * most - least * least));
+  double disc[2];
+  const double square = random_in_disc(random, disc);
+  const double across = gamma * sqrt(fmax(v * v - vx * vx, 0.0) / square);
+  const double rest[3] = {gamma * vx, across * disc[0], across * disc[1]};
   boost(rest, gamma, gas->drift, u);
 }

@@ -4,7 +4,8 @@
 
 enum {
   SHARD_PARTICLES = 8192, // in the upstream plasma: few enough that teams finish together
-  CROWDING = 24,          // a list may always grow to this many times its upstream length
+  SMALLEST_SHARD = 1024,
+  CROWDING = 24, // a list may always grow to this many times its upstream length
   CHEAP_TABLE_ENTRIES = 4 << 20,
   MIN_TRANSIT = 1 << 17,
 };
@@ -48,7 +49,10 @@ void store_create(Store *store, Memory *memory, const Deck *deck, const Domain *
     tiles *= store->tile_slots[a];
     tile_particles *= min_int(size, box_size(&widest, a));
   }
-  store->shards = (int)fmax(ceil(tile_particles / SHARD_PARTICLES), 1);
+  // A small grid needs smaller shards, or the device waits for its few most crowded tiles.
+  const double to_fill_device =
+      fmin(4.0 * device_teams() / (double)tiles, tile_particles / SMALLEST_SHARD);
+  store->shards = (int)fmax(ceil(tile_particles / SHARD_PARTICLES), fmax(to_fill_device, 1));
   store->list_count = tiles * store->shards * store->species_count;
 
   // Each list may end in a page that is almost empty.

@@ -20,8 +20,10 @@ void simulation_step(Simulation *simulation) {
   Exchange *exchange = &simulation->exchange;
   Stopwatch *stopwatch = &simulation->stopwatch;
 
-  stopwatch_begin(stopwatch, STAGE_BALANCE);
-  if (n % BALANCE_PERIOD == 0) simulation_rebalance(simulation);
+  if (n % BALANCE_PERIOD == 0) {
+    stopwatch_begin(stopwatch, STAGE_BALANCE);
+    simulation_rebalance(simulation);
+  }
 
   stopwatch_begin(stopwatch, STAGE_PARTICLES);
   Advance advance = simulation_advance(simulation);
@@ -35,14 +37,17 @@ void simulation_step(Simulation *simulation) {
 
   stopwatch_begin(stopwatch, STAGE_SETTLE);
   injector_correct(&simulation->injector, deck, simulation->tally, n);
+  device_branch(); // beside the fields
   injector_supply(&simulation->injector, deck, store, n);
   store_settle(store);
   generator_load_plasma(deck, store, front.edge, next_front.edge, true);
+  device_leave_branch();
 
   stopwatch_begin(stopwatch, STAGE_FIELDS);
   fields_follow_front(fields, next_front);
-  fields_filter(fields, 3);
+  fields_filter(fields);
   if (deck->fieldsolver) fields_advance(fields); // E and B at n + 1
+  device_merge_branch();
   simulation->step++;
 }
 
