@@ -91,11 +91,11 @@ static void write_samples(Dataset *dataset, Simulation *simulation, real *sample
   const Domain *domain = &simulation->domain;
   BlockMeans means = {.grid = domain->grid,
                       .samples = samples,
-                      .stored_end = domain->cuts.at[0][domain->ranks[0]],
+                      .stored_end = simulation->fields.walls.end,
                       .vacuum = vacuum,
                       .means = (real *)staging->device};
   Box blocks = domain->grid.own;
-  if (blocks.hi[0] == means.stored_end) blocks.hi[0] = domain->grid.cells[0];
+  if (domain->place[0] == domain->ranks[0] - 1) blocks.hi[0] = domain->grid.cells[0];
   bool downsampled = false;
   for (int a = 0; a < 3; a++) {
     means.block[a] = a < domain->grid.dim ? (int)simulation->deck->fields.downsampling[a] : 1;

@@ -74,7 +74,7 @@ typedef struct {
   const real *samples;
   int block[3];
   Box piece;
-  int stored_end; // the last cut along x
+  int stored_end; // along x, where the computed cells end
   real vacuum;    // the value beyond it
   real *means;
 } BlockMeans;
