@@ -7,6 +7,9 @@
 // Moving a cut copies the fields, so it waits until it is this share of a slab's load off.
 static const double TOLERANCE = 0.01;
 
+// Of the transit buffer, for one of a slab's two cuts. The rest is for unevenness across the slab.
+static const double TRANSIT_SHARE = 0.4;
+
 void balancer_create(Balancer *balancer, Memory *memory, const Domain *domain) {
   const Purpose purpose = PURPOSE_EXCHANGE;
   balancer->device_load = memory_take(memory, purpose, SPACE_DEVICE, 1, sizeof(SlabLoad));
@@ -24,40 +27,55 @@ void balancer_stop(Balancer *balancer) {
   MPI_Comm_free(&balancer->row);
 }
 
-static void gather_loads(Balancer *balancer, const Store *store) {
+// What a rank can take and still have room until the cuts next move.
+static int64_t pool_room(const Domain *domain, const Deck *deck, int64_t held) {
+  const Box *own = &domain->grid.own;
+  const double plane = deck->ppc0 * box_size(own, 1) * box_size(own, 2);
+  return (int64_t)(domain->max_particles - domain_period_planes(deck) * plane) - held;
+}
+
+// A slab has as much room as if all its ranks were as full as the fullest.
+static void gather_loads(Balancer *balancer, const Domain *domain, const Deck *deck,
+                         const Store *store) {
   enum { WORDS = sizeof(SlabLoad) / sizeof(int64_t) };
   SlabLoad load;
   device_zero(balancer->device_load, sizeof load);
   count_slab_load(&(LoadCount){store->grid, *store, balancer->device_load}, store_teams(store));
   device_copy(&load, balancer->device_load, sizeof load);
+  int64_t room[2] = {pool_room(domain, deck, load.total), store->transit.capacity};
+  MPI_Allreduce(MPI_IN_PLACE, room, 2, MPI_INT64_T, MPI_MIN, balancer->slab);
+  load.pool_room = room[0];
+  load.transit_room = room[1];
   MPI_Allreduce(MPI_IN_PLACE, &load, WORDS, MPI_INT64_T, MPI_SUM, balancer->slab);
   MPI_Allgather(&load, WORDS, MPI_INT64_T, balancer->loads, WORDS, MPI_INT64_T, balancer->row);
 }
 
 // How many of `planes` to hand over to come closest to `wanted` particles, but not past `limit`.
-static int planes_to_move(const int64_t planes[MAX_CUT_MOVE], double wanted, double limit) {
-  double moved = 0;
+static int planes_to_move(const int64_t planes[MAX_CUT_MOVE], double wanted, double limit,
+                          int64_t *moved) {
   int count = 0;
-  for (; count < MAX_CUT_MOVE; count++) {
+  for (*moved = 0; count < MAX_CUT_MOVE; *moved += planes[count++]) {
     const double next = (double)planes[count];
-    if (moved + next / 2 >= wanted || (count > 0 && moved + next > limit)) break;
-    moved += next;
+    if ((double)*moved + next / 2 >= wanted || (double)*moved + next > limit) break;
   }
   return count;
 }
 
-static void level_loads(const Balancer *balancer, Domain *domain, const Deck *deck) {
-  const int slabs = domain->ranks[0];
-  const SlabLoad *loads = balancer->loads;
-  const double plane = deck->ppc0 * domain->grid.cells[1] * domain->grid.cells[2];
+void balancer_level(SlabLoad *loads, int slabs, int *cut) {
   double total = 0, below = 0;
   for (int c = 0; c < slabs; c++) total += (double)loads[c].total;
   for (int c = 1; c < slabs; c++) {
     below += (double)loads[c - 1].total;
-    const double excess = below - total * c / slabs, limit = MAX_CUT_MOVE * plane;
+    const double excess = below - total * c / slabs;
     if (fabs(excess) <= TOLERANCE * total / slabs) continue;
-    domain->next.at[0][c] += excess > 0 ? -planes_to_move(loads[c - 1].plane[1], excess, limit)
-                                        : planes_to_move(loads[c].plane[0], -excess, limit);
+    const bool down = excess > 0;
+    SlabLoad *giver = &loads[c - down], *taker = &loads[c - !down];
+    const double transit = (double)min_long(giver->transit_room, taker->transit_room);
+    const double limit = fmin(TRANSIT_SHARE * transit, (double)taker->pool_room);
+    int64_t moved;
+    const int planes = planes_to_move(giver->plane[down], fabs(excess), limit, &moved);
+    cut[c] += down ? -planes : planes;
+    taker->pool_room -= moved;
   }
 }
 
@@ -68,8 +86,8 @@ bool balancer_choose_cuts(Balancer *balancer, Domain *domain, const Deck *deck, 
   int *next = domain->next.at[0];
   next[slabs] = max_int(next[slabs], domain_reach(domain, deck, step));
   if (slabs > 1) {
-    gather_loads(balancer, store);
-    level_loads(balancer, domain, deck);
+    gather_loads(balancer, domain, deck, store);
+    balancer_level(balancer->loads, slabs, next);
     // Each cut is within MAX_CUT_MOVE of one that kept the limits, so it still is after this.
     domain_limit_widths(domain);
   }

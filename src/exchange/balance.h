@@ -17,6 +17,9 @@ void balancer_create(Balancer *balancer, Memory *memory, const Domain *domain);
 void balancer_start(Balancer *balancer, const Domain *domain);
 void balancer_stop(Balancer *balancer);
 
+// Moves the inner cuts towards equal loads, as far as the slabs have room. Uses up that room.
+void balancer_level(SlabLoad *loads, int slabs, int *cut);
+
 // Sets the domain's next cuts for the steps after `step`. Returns whether any moved.
 bool balancer_choose_cuts(Balancer *balancer, Domain *domain, const Deck *deck, const Store *store,
                           int64_t step);

@@ -1,6 +1,7 @@
 #include "exchange/exchange.h"
 
 #include "base/ranks.h"
+#include "base/report.h"
 
 #include <string.h>
 
@@ -143,6 +144,14 @@ static int64_t list_message(SegmentList *list, const HaloRoute *route, const Car
   return end - start;
 }
 
+// Buffers are sized for the widest slabs, so a plan that fails this is a fault in that sizing.
+static void require_room(int64_t needed, int64_t room, const char *what) {
+  if (needed > room)
+    fail_alone("a halo needs %lld %s where %lld were planned; this is a bug, so please report it, "
+               "and use --restart with simulation.domain.balance = false",
+               (long long)needed, what, (long long)room);
+}
+
 void exchange_plan(Exchange *exchange, Plan *plan, Cargo first, Cargo second, bool particles) {
   const Domain *domain = exchange->domain;
   const Transport *transport = &exchange->transport;
@@ -152,18 +161,22 @@ void exchange_plan(Exchange *exchange, Plan *plan, Cargo first, Cargo second, bo
   int count = 0;
   for (PlanPart part = 0; part < PLAN_PARTS; part++) {
     const bool sending = part != UNPACK;
-    SegmentList list = {.segments = exchange->draft + count};
+    SegmentList list = {exchange->draft + count, exchange->max_segments - count, 0, 0};
     for (int p = 0; p < exchange->peer_count && part != PACK_FOR_SELF; p++) {
       const Peer *peer = &exchange->peers[p];
       const int *source = sending ? own : peer->place, *target = sending ? peer->place : own;
       const int64_t bytes =
           list_message(&(SegmentList){0}, &route, cargo, source, target, sending, NULL, 0);
+      require_room(bytes, peer->header - exchange->links[p].start, "bytes of a message");
       list_message(&list, &route, cargo, source, target, sending,
                    sending ? transport->send : transport->receive, peer->header - bytes);
       (sending ? plan->send_bytes : plan->receive_bytes)[p] = bytes;
     }
     if (part != PACK_FOR_PEERS)
-      list_message(&list, &route, cargo, own, own, sending, transport->send, transport->bytes);
+      require_room(
+          list_message(&list, &route, cargo, own, own, sending, transport->send, transport->bytes),
+          transport->self_bytes, "bytes for its own images");
+    require_room(list.count, list.capacity, "segments");
     plan->part[part].first = count;
     plan->part[part].count = list.count;
     plan->part[part].chunks = list.chunks;

@@ -106,7 +106,7 @@ static int64_t add_segment(SegmentList *list, const Stream *stream, const Run ru
       stream->component * stream->layout.size + layout_index(&stream->layout, cell);
   segment.buffer_start = start;
   segment.first_chunk = list->chunks;
-  if (list->segments) list->segments[list->count] = segment;
+  if (list->count < list->capacity) list->segments[list->count] = segment;
   list->count++;
   list->chunks += divide_up(volume, SEGMENT_CHUNK);
   return start + round_up(volume * (int64_t)(segment.sign ? sizeof(int) : sizeof(real)), 8);

@@ -34,7 +34,8 @@ typedef struct {
 enum { SEGMENT_CHUNK = 2048 };
 
 typedef struct {
-  Segment *segments; // NULL to count only
+  Segment *segments;
+  int capacity; // further segments are only counted
   int count;
   int64_t chunks;
 } SegmentList;

@@ -5,7 +5,8 @@
 
 typedef struct {
   int64_t total;
-  int64_t plane[2][MAX_CUT_MOVE]; // in the planes of cells at each end, from the end inwards
+  int64_t pool_room, transit_room; // the most it may take at one move of the cuts, and pass on
+  int64_t plane[2][MAX_CUT_MOVE];  // in the planes of cells at each end, from the end inwards
 } SlabLoad;
 
 typedef struct {

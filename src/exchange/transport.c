@@ -40,7 +40,7 @@ TransportKind transport_choose(TransportKind wanted, const char **reason) {
 
 void transport_create(Transport *transport, Memory *memory, TransportKind wanted, int64_t bytes,
                       int64_t self_bytes) {
-  *transport = (Transport){.bytes = bytes, .window = MPI_WIN_NULL};
+  *transport = (Transport){.bytes = bytes, .self_bytes = self_bytes, .window = MPI_WIN_NULL};
   transport->kind = transport_choose(wanted, &transport->reason);
   transport->send = memory_take(memory, PURPOSE_EXCHANGE, SPACE_DEVICE, bytes + self_bytes, 1);
   transport->receive = memory_take(memory, PURPOSE_EXCHANGE, SPACE_DEVICE, bytes, 1);

@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
   TransportKind kind;
   const char *reason; // for the choice
-  int64_t bytes;
+  int64_t bytes, self_bytes;
   char *send, *receive;           // on the device
   char *host_send, *host_receive; // where staged
   MPI_Win window;

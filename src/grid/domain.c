@@ -5,10 +5,12 @@
 #include <string.h>
 
 // Room for particles beyond a rank's fair share.
-static const double NOISE_ROOM = 1.01;      // the injector's supply fluctuates
-static const double BALANCE_ROOM = 1.2;     // moving cuts lag behind the load
-static const double TRANSVERSE_ROOM = 1.25; // fixed cuts through a uniform plasma
-static const double MAX_COMPRESSION = 6;    // over a slab, overshoot included
+static const double NOISE_ROOM = 1.01;   // the injector's supply fluctuates
+static const double BALANCE_ROOM = 1.2;  // moving cuts lag behind the load
+static const double UNIFORM_ROOM = 1.25; // fixed cuts through a uniform plasma
+static const double SIDE_WALL_ROOM = 2;  // an oblique shock turns the flow towards a side wall
+static const double MAX_COMPRESSION = 6; // over a wide slab, overshoot included
+enum { SPIKE_CELLS = 8 };                // as much again, for a filament or a cold front
 
 // The faces that a rank shares with others, over its volume; infinite where the deck forbids it.
 static double halo_cost(const Deck *deck, const int ranks[3]) {
@@ -21,11 +23,21 @@ static double halo_cost(const Deck *deck, const int ranks[3]) {
   return cost;
 }
 
+// The divisor of `number` that comes next below `above`; 0 after 1.
+static int divisor_below(int number, int above) {
+  int best = 0;
+  for (int low = 1; (int64_t)low * low <= number; low++) {
+    if (number % low) continue;
+    if (number / low < above) return number / low;
+    if (low < above) best = low;
+  }
+  return best;
+}
+
 static bool choose_ranks(const Deck *deck, int total, int best[3]) {
   double lowest = INFINITY;
-  for (int x = total; x >= 1; x--) {
-    for (int y = total % x ? 0 : total / x; y >= 1; y--) {
-      if (total / x % y) continue;
+  for (int x = total; x >= 1; x = divisor_below(total, x)) {
+    for (int y = total / x; y >= 1; y = divisor_below(total / x, y)) {
       const int ranks[3] = {x, y, total / x / y};
       const double cost = halo_cost(deck, ranks);
       if (cost < lowest) memcpy(best, ranks, sizeof ranks);
@@ -122,18 +134,34 @@ static void plan_moving_cuts(Domain *domain, Memory *memory, const Deck *deck, i
   domain_limit_widths(domain);
 }
 
+double domain_period_planes(const Deck *deck) {
+  return BALANCE_PERIOD * (inflow_speed(deck) + deck->injector_velocity * deck->dt / deck->dx) + 1;
+}
+
+// The most plasma that `width` cells may hold, as the length it would fill upstream.
+static double crowded_length(int width, double compression) {
+  return compression * (width + SPIKE_CELLS);
+}
+
 static double plan_particles(const Domain *domain, const Deck *deck, int64_t last_step) {
   const Box widest = domain_box_at(&domain->widest, domain->place);
   const double all = plasma_length(deck, last_step);
   const bool piles_up = deck->drift_ux != 0 && !domain->grid.periodic[0];
-  double length = box_size(&widest, 0) * (piles_up ? MAX_COMPRESSION : TRANSVERSE_ROOM);
+  // An injector that stays behind the shock may go on filling the same cells.
+  const Front last = front_at(deck, last_step);
+  const double compression = fmax(MAX_COMPRESSION, 1.5 * all / (last.edge - last.start));
+  double length = crowded_length(box_size(&widest, 0), piles_up ? compression : UNIFORM_ROOM);
+  // A slab gains for one period before the balancer sees it, and takes before it passes on.
   if (domain->moving)
-    length = fmax(BALANCE_ROOM * all / domain->ranks[0] + 2 * MAX_COMPRESSION,
-                  domain->min_width * MAX_COMPRESSION);
+    length = fmax(BALANCE_ROOM * all / domain->ranks[0] + CUT_PLANES,
+                  crowded_length(domain->min_width, compression)) +
+             2 * domain_period_planes(deck);
 
   double cells = fmin(length, all);
-  for (int a = 1; a < 3; a++)
-    cells *= fmin(box_size(&widest, a) * TRANSVERSE_ROOM, domain->grid.cells[a]);
+  for (int a = 1; a < 3; a++) {
+    const double room = domain->grid.periodic[a] ? UNIFORM_ROOM : SIDE_WALL_ROOM;
+    cells *= fmin(crowded_length(box_size(&widest, a), room), domain->grid.cells[a]);
+  }
   const double count = cells * deck->ppc0 * (deck->problem->injector ? NOISE_ROOM : 1);
   return count + 8 * sqrt(count);
 }
@@ -144,8 +172,8 @@ void domain_create(Domain *domain, Memory *memory, const Deck *deck, int rank, i
   choose_ranks(deck, ranks, domain->ranks);
   for (int a = 2; a >= 0; a--) {
     const int along = domain->ranks[a];
-    domain->place[a] = rank < 0 ? along - 1 : rank % along;
-    if (rank > 0) rank /= along;
+    domain->place[a] = rank % along;
+    rank /= along;
     domain->grid.cells[a] = (int)deck->resolution[a];
     domain->grid.periodic[a] = deck->field_boundary[a][0] == FIELD_PERIODIC;
     domain->cuts.at[a] = even_cuts(memory, along, deck->resolution[a]);

@@ -9,6 +9,7 @@
 enum {
   BALANCE_PERIOD = 16, // steps between moves of the cuts
   MAX_CUT_MOVE = 16,   // cells
+  CUT_PLANES = 12,     // of upstream plasma: as much as lies, compressed, beside a slab's two cuts
 };
 
 // Rank c along an axis owns the cells from at[axis][c] up to at[axis][c + 1].
@@ -28,8 +29,7 @@ typedef struct {
   Grid grid;
 } Domain;
 
-// Plans rank `rank` of `ranks` for the steps from `first_step` to `last_step`. A negative rank
-// stands for one that needs the most memory.
+// Plans rank `rank` of `ranks` for the steps from `first_step` to `last_step`.
 void domain_create(Domain *domain, Memory *memory, const Deck *deck, int rank, int ranks,
                    int64_t first_step, int64_t last_step);
 
@@ -41,6 +41,9 @@ Box domain_box_at(const Cuts *cuts, const int place[3]);
 
 // Where the last cut must stand to serve the BALANCE_PERIOD steps after `step`.
 int domain_reach(const Domain *domain, const Deck *deck, int64_t step);
+
+// The most plasma that a slab can gain in BALANCE_PERIOD steps, in planes at the upstream density.
+double domain_period_planes(const Deck *deck);
 
 // The grid of this rank under some cuts.
 Grid domain_grid(const Domain *domain, const Cuts *cuts);

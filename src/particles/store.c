@@ -10,27 +10,29 @@ enum {
   MIN_TRANSIT = 1 << 17,
 };
 
-// The share of particles that change list in a step. They cross faces at no more than c.
-static double moving_share(const Deck *deck, const Domain *domain) {
-  double square = 0, arriving = 0;
+// The share of particles that leave a list or arrive in a step. They cross faces at no more than c.
+static double moving_share(const Deck *deck, const Domain *domain, const Store *store) {
+  double square = 0;
   for (int a = 0; a < deck->dim; a++) {
-    const int width = a == 0 && domain->moving ? domain->min_width
-                                               : (int)(deck->resolution[a] / domain->ranks[a]);
-    const double faces = 1.0 / min_int(TILE_CELLS(deck->dim, a), (int)deck->resolution[a]);
-    square += faces * faces;
-    if (domain->ranks[a] > 1 && !(a == 0 && domain->moving)) arriving += 2.0 / width;
+    const double faces = box_size(&store->tiles, a) + (domain->ranks[a] > 1);
+    const double per_cell = a == 0 && domain->moving ? 1.0 / TILE_CELLS(deck->dim, 0)
+                                                     : faces / box_size(&domain->grid.own, a);
+    square += per_cell * per_cell;
   }
-  return (1.25 * sqrt(square) + arriving) * deck->dt / deck->dx;
+  return 1.25 * sqrt(square) * deck->dt / deck->dx;
 }
 
-static int plan_transit(const Deck *deck, const Domain *domain) {
+// The buffer serves a step or a move of the cuts, never both. Leavers keep their entries while
+// others arrive, and each of two cuts must be able to outrun the plasma.
+static int plan_transit(const Deck *deck, const Domain *domain, const Store *store) {
   const Box *own = &domain->grid.own;
   const double plane = (deck->ppc0 + deck->species_count) * box_size(own, 1) * box_size(own, 2);
-  // The planes are for the injector, and for cuts that move through compressed plasma.
-  const double moving = moving_share(deck, domain) * domain->max_particles;
-  const double planes = (domain->moving && domain->ranks[0] > 1 ? 2 * MAX_CUT_MOVE + 8 : 2) * plane;
+  const bool balanced = domain->moving && domain->ranks[0] > 1;
+  const double end_planes = balanced ? CUT_PLANES : deck->problem->injector ? 4 : 1;
+  const double step = moving_share(deck, domain, store) * domain->max_particles;
+  const double move = balanced ? 4 * domain_period_planes(deck) * plane : 0;
   const double floor = fmin(MIN_TRANSIT, 2 * domain->max_particles) + 1024;
-  return (int)fmin(moving + planes + floor, INT_MAX / 2);
+  return (int)fmin(fmax(step, move) + end_planes * plane + floor, INT_MAX / 2);
 }
 
 static size_t page_bytes(int dim) { return PAGE_SLOTS * (dim * sizeof(int) + 3 * sizeof(real)); }
@@ -62,7 +64,7 @@ void store_create(Store *store, Memory *memory, const Deck *deck, const Domain *
   const double width = fmax(CROWDING * list_pages + 8, CHEAP_TABLE_ENTRIES / store->list_count);
   store->table_width = (int)fmin(width, domain->max_particles / PAGE_SLOTS + 1);
   store->page_count = (int)fmin(pages, INT_MAX);
-  store->transit.capacity = plan_transit(deck, domain);
+  store->transit.capacity = plan_transit(deck, domain, store);
 
   const Purpose purpose = PURPOSE_PARTICLES;
   const int64_t lists = store->list_count, transit = store->transit.capacity;

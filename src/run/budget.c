@@ -1,6 +1,7 @@
 #include "run/budget.h"
 
 #include "base/ranks.h"
+#include "checkpoint/checkpoint.h"
 
 // What MPI-IO and HDF5 take once they write, and the pages of libraries first used in the loop.
 enum { WRITING_BYTES = 6 << 20, LOOP_BYTES = 2 << 20 };
@@ -54,17 +55,50 @@ static Shortage find_shortage(const Forecast *forecast, const Deck *deck, const 
   return (Shortage){0};
 }
 
-// Given as much memory for each rank as there is now; 0 if no number would do.
-static int ranks_that_fit(Run *run, const Deck *deck, int ranks) {
-  enum { MOST_RANKS = 1 << 20 };
-  for (int next = ranks + 1; ranks < MOST_RANKS; next += 1 + next / 16) {
-    for (ranks = max_int(next, ranks + 1); ranks < next + 64 && !domain_fits_ranks(deck, ranks);)
-      ranks++;
-    if (!domain_fits_ranks(deck, ranks)) continue;
-    const Forecast forecast = forecast_rank(run, deck, -1, ranks);
-    if (!find_shortage(&forecast, deck, &run->machine).what) return ranks;
+// Ranks differ in their neighbours and by a cell in width. Looks at all, or at a scattered sample.
+static Forecast forecast_largest(Run *run, const Deck *deck, int ranks) {
+  enum { SAMPLE = 32 };
+  Forecast largest = forecast_rank(run, deck, ranks - 1, ranks);
+  for (int k = 0; k < min_int(ranks - 1, SAMPLE); k++) {
+    const int rank = ranks <= SAMPLE ? k : (int)(hash_add(0, (uint64_t)k) % (uint64_t)ranks);
+    const Forecast forecast = forecast_rank(run, deck, rank, ranks);
+    if (forecast.total > largest.total) largest = forecast;
   }
-  return 0;
+  return largest;
+}
+
+// The first count from `ranks` on, and below `end`, that can share the grid; else `end`.
+static int next_usable(const Deck *deck, int ranks, int end) {
+  while (ranks < end && !domain_fits_ranks(deck, ranks)) ranks++;
+  return ranks;
+}
+
+// Collective. Leaves a margin, since the runtimes of another job will differ a little.
+static bool would_fit(Run *run, const Deck *deck, int ranks) {
+  Forecast forecast = forecast_largest(run, deck, ranks);
+  const int64_t margin = forecast.total / 50;
+  forecast.total += margin;
+  forecast.device += margin;
+  return !ranks_max(find_shortage(&forecast, deck, &run->machine).what != NULL);
+}
+
+// Collective. Given as much memory for each rank as there is now; 0 if no number would do.
+static int ranks_that_fit(Run *run, const Deck *deck, int too_few) {
+  enum { MOST_RANKS = 1 << 15 };
+  int enough = too_few;
+  do {
+    too_few = enough;
+    enough = next_usable(deck, 2 * too_few, MOST_RANKS + 1);
+    if (enough > MOST_RANKS) return 0;
+  } while (!would_fit(run, deck, enough));
+  while (enough - too_few > 1) {
+    const int middle = (too_few + enough) / 2, usable = next_usable(deck, middle, enough);
+    if (usable < enough && would_fit(run, deck, usable))
+      enough = usable;
+    else
+      too_few = middle;
+  }
+  return enough;
 }
 
 static void print_forecast(const Run *run, const Deck *deck, const Forecast *forecast, bool full) {
@@ -77,26 +111,28 @@ static void print_forecast(const Run *run, const Deck *deck, const Forecast *for
     say("  %-13s %s", purposes[purpose], byte_text((double)forecast->purpose[purpose]).text);
   if (full) say("  %-13s %s", "runtimes", byte_text((double)forecast->runtimes).text);
 
-  double disk[SERIES_COUNT], total = 0;
+  const double checkpoints = checkpoint_forecast(deck, run->last_step);
+  double disk[SERIES_COUNT], total = checkpoints;
   for (Series series = 0; series < SERIES_COUNT; series++)
     total += disk[series] = series_forecast(series, deck, run->last_step);
   say("disk       %s", byte_text(total).text);
   for (Series series = 0; series < SERIES_COUNT && full; series++)
     say("  %-13s %s", series_name(series), byte_text(disk[series]).text);
+  if (full) say("  %-13s %s", "checkpoints", byte_text(checkpoints).text);
 }
 
 void budget_approve(Run *run, const Deck *deck, int ranks, bool dry_run) {
-  const Forecast own = forecast_rank(run, deck, dry_run ? -1 : this_rank(), ranks);
+  const Forecast own =
+      dry_run ? forecast_largest(run, deck, ranks) : forecast_rank(run, deck, this_rank(), ranks);
   run->forecast_bytes = ranks_max(own.total);
   print_forecast(run, deck, &own, dry_run);
 
   const Shortage shortage = find_shortage(&own, deck, &run->machine);
   if (!ranks_max(shortage.what != NULL)) return;
   char text[512] = "", remedy[128] = "no number of ranks would do, so make the run smaller";
+  const int enough = ranks_that_fit(run, deck, ranks);
+  if (enough) snprintf(remedy, sizeof remedy, "%d ranks with as much memory each would do", enough);
   if (shortage.what) {
-    const int enough = ranks_that_fit(run, deck, ranks);
-    if (enough)
-      snprintf(remedy, sizeof remedy, "%d ranks with as much memory each would do", enough);
     snprintf(text, sizeof text, "the run does not fit in memory: a rank needs %s, and %s %s; %s",
              byte_text((double)shortage.needed).text, shortage.what,
              byte_text((double)shortage.limit).text, remedy);
