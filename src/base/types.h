@@ -8,7 +8,7 @@
 
 #if defined(__CUDACC__) || defined(__HIP__)
 #define ON_GPU 1
-#define INLINE static __host__ __device__ __forceinline__
+#define INLINE static __host__ __device__ inline __attribute__((always_inline))
 #define UNROLL _Pragma("unroll")
 #else
 #define ON_GPU 0
