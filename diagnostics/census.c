@@ -38,12 +38,8 @@ static FieldTotals field_totals(const Simulation *simulation, const Staging *sta
 
 static void count_fields(Census *census, Simulation *simulation, const Staging *staging) {
   const Deck *deck = simulation->deck;
-  Fields *fields = &simulation->fields;
-  const Advance advance = simulation_advance(simulation);
-  fields_clear_sums(fields);
-  particles_deposit_charge(&advance);
-  exchange_halo(&simulation->exchange, (Cargo){CARGO_CHARGE, fields->sums});
-  fields_filter(fields);
+  const Fields *fields = &simulation->fields;
+  simulation_filter_charge(simulation);
   const FieldTotals totals = field_totals(simulation, staging, sum_fields);
 
   // Beyond the matching layer the fields are the upstream ones.

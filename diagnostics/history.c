@@ -1,16 +1,17 @@
 #include "diagnostics/history.h"
 
+#include "base/files.h"
 #include "base/ranks.h"
-#include "base/report.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 enum { MAX_COLUMNS = MAX_QUANTITIES + 4 * MAX_SPECIES + 32, MAX_COLUMN_TEXT = 40 };
 
+// Each cell ends in a comma.
 typedef struct {
   char text[MAX_COLUMNS * MAX_COLUMN_TEXT];
   int length;
@@ -28,6 +29,83 @@ static void add_column(Table *table, const char *name, int species, double value
                         ? sprintf(header->text + header->length, "%s,", name)
                         : sprintf(header->text + header->length, "%s_%d,", name, species + 1);
   row->length += sprintf(row->text + row->length, "%.15g,", value);
+}
+
+static Path history_path(const char *folder) { return path_of("%s/history.csv", folder); }
+
+static const char *next_cell(const char *cell) { return strchr(cell, ',') + 1; }
+
+// Which of a header's names is the one that starts at `name`; -1 if none is.
+static int column_named(const Line *header, const char *name) {
+  int column = 0;
+  for (const char *cell = header->text; *cell; cell = next_cell(cell), column++)
+    if (strncmp(cell, name, (size_t)(next_cell(name) - name)) == 0) return column;
+  return -1;
+}
+
+static void add_cell(Line *line, const char *cell) {
+  const int length = (int)(next_cell(cell) - cell);
+  if (line->length + length >= (int)sizeof line->text)
+    fail_alone("history.csv has too many columns; move it away, then continue with --restart");
+  line->length += sprintf(line->text + line->length, "%.*s", length, cell);
+}
+
+// Empty if the file has no whole line.
+static Line read_header(int file) {
+  Line header = {0};
+  const ssize_t size = pread(file, header.text, sizeof header.text - 1, 0);
+  const char *end = size > 0 ? strchr(header.text, '\n') : NULL;
+  header.length = end ? (int)(end - header.text) + 1 : 0;
+  if (end) header.text[header.length - 1] = ',';
+  header.text[header.length] = '\0';
+  return header;
+}
+
+typedef struct {
+  FILE *old;
+  Line header;
+  int new_columns;
+} Widening;
+
+static void print_widened(FILE *file, const void *subject) {
+  const Widening *widening = subject;
+  fprintf(file, "%.*s\n", widening->header.length - 1, widening->header.text);
+  bool in_rows = false;
+  for (int c; (c = fgetc(widening->old)) != EOF; in_rows |= c == '\n') {
+    for (int k = 0; in_rows && c == '\n' && k < widening->new_columns; k++) fputs(",nan", file);
+    if (in_rows) fputc(c, file);
+  }
+}
+
+// A restart may ask for other columns than the file has. The file then gets the columns of both,
+// with nan where there is no value, and the table is put in the file's order.
+static bool fit_to_file(const char *path, Table *table) {
+  const int file = open(path, O_RDONLY);
+  if (file < 0) return errno == ENOENT;
+  Widening widening = {.header = read_header(file)};
+  close(file);
+  if (widening.header.length == 0 || strcmp(widening.header.text, table->header.text) == 0)
+    return true;
+
+  for (const char *name = table->header.text; *name; name = next_cell(name))
+    if (column_named(&widening.header, name) < 0) {
+      add_cell(&widening.header, name);
+      widening.new_columns++;
+    }
+  Line row = {0};
+  for (const char *name = widening.header.text; *name; name = next_cell(name)) {
+    const int column = column_named(&table->header, name);
+    const char *cell = column < 0 ? "nan," : table->row.text;
+    for (int k = 0; k < column; k++) cell = next_cell(cell);
+    add_cell(&row, cell);
+  }
+  table->row = row;
+  if (widening.new_columns == 0) return true;
+
+  widening.old = fopen(path, "r");
+  if (!widening.old) return false;
+  const bool written = file_write_whole(path, print_widened, &widening);
+  return fclose(widening.old) == 0 && written;
 }
 
 static bool write_line(int file, Line *line) {
@@ -75,9 +153,38 @@ void history_write(const char *folder, const Census *census, const RunState *sta
     add_column(&table, quantity->name, -1, census_quantity(census, simulation, staging, quantity));
   }
 
-  char path[PATH_MAX];
-  snprintf(path, sizeof path, "%s/history.csv", folder);
-  const bool failed = this_rank() == 0 && !append_row(path, &table);
-  fail_if_any(failed, "cannot write %s: %s. Make room, then continue with --restart", path,
-              strerror(errno));
+  const Path path = history_path(folder);
+  const bool failed =
+      this_rank() == 0 && !(fit_to_file(path.text, &table) && append_row(path.text, &table));
+  fail_if_any(failed, CANNOT_WRITE, path.text, strerror(errno));
+}
+
+void history_flush(const char *folder) {
+  const Path path = history_path(folder);
+  const bool failed = this_rank() == 0 && !file_flush(path.text) && errno != ENOENT;
+  fail_if_any(failed, CANNOT_WRITE, path.text, strerror(errno));
+}
+
+// Where the last whole row of a step up to `last_step` ends; 0 if there is no such row.
+static off_t end_of_rows(FILE *file, int64_t last_step) {
+  Line line;
+  off_t end = 0;
+  if (!fgets(line.text, sizeof line.text, file)) return end;
+  while (fgets(line.text, sizeof line.text, file) && strchr(line.text, '\n')) {
+    char *rest;
+    if (strtoll(line.text, &rest, 10) > last_step || *rest != ',') break;
+    end = ftello(file);
+  }
+  return end;
+}
+
+bool history_rewind(const char *folder, int64_t last_step) {
+  const Path path = history_path(folder);
+  FILE *file = this_rank() == 0 ? fopen(path.text, "a+") : NULL;
+  if (file) rewind(file);
+  const off_t end = file ? end_of_rows(file, last_step) : 0;
+  bool done = file && !ferror(file) && ftruncate(fileno(file), end) == 0;
+  if (file) done &= fclose(file) == 0;
+  fail_if_any(this_rank() == 0 && !done, CANNOT_WRITE, path.text, strerror(errno));
+  return ranks_max(end) > 0;
 }

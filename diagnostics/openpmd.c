@@ -44,11 +44,15 @@ static SiUnit si_unit(const Deck *deck, Unit unit) {
   return units[unit];
 }
 
+StepFiles dump_files(const char *folder, const char *series) {
+  return (StepFiles){path_of("%s/%s", folder, series), series};
+}
+
 void dump_open(Dump *dump, const Deck *deck, const char *folder, const char *series, int64_t step) {
-  char text[MAX_FILE_PATH];
-  snprintf(text, sizeof text, "%s/%s/%s.%08" PRId64 ".h5", folder, series, series, step);
+  char text[64];
+  const StepFiles files = dump_files(folder, series);
   dump->deck = deck;
-  hdf5_create(&dump->file, text);
+  hdf5_create(&dump->file, step_file(&files, step).text);
 
   const Node root = dump->file.root;
   const uint32_t no_extension = 0;

@@ -47,7 +47,10 @@ typedef struct {
   int dim;
 } SpeciesDump;
 
-// Starts `folder`/`series`/`series`.<step>.h5. `dump` must not move until it is closed.
+// `folder`/`series`/`series`.<step>.h5. Not collective.
+StepFiles dump_files(const char *folder, const char *series);
+
+// `dump` must not move until it is closed.
 void dump_open(Dump *dump, const Deck *deck, const char *folder, const char *series, int64_t step);
 void dump_close(Dump *dump);
 

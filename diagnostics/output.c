@@ -46,7 +46,7 @@ void output_create(Output *output, Memory *memory, const Simulation *simulation)
   const Deck *deck = simulation->deck;
   const int64_t cells = simulation->domain.grid.current.size;
   const double particles = simulation->domain.max_particles / deck->species_count;
-  output->staging = staging_create(memory, fmax(particles * sizeof(Particle), 1 << 20));
+  output->staging = staging_create(memory, particles * sizeof(Particle));
   output->samples = memory_take(memory, PURPOSE_OUTPUT, SPACE_DEVICE,
                                 deck->fields.enable ? cells : 0, sizeof(real));
   histograms_create(&output->histograms, memory, simulation);

@@ -5,15 +5,9 @@
 
 #include <errno.h>
 #include <libgen.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
-
-#define UNFINISHED ".part"
-#define CANNOT_WRITE                                                                               \
-  "cannot write %s: %s. Check its folder's permissions, free space and quota, then continue "      \
-  "with --restart"
 
 enum { MAX_CAUSE = 256, MAX_TEXTS = 8, MAX_TEXT = 64 };
 
@@ -34,13 +28,12 @@ static void describe_failure(char cause[MAX_CAUSE]) {
 }
 
 // The other ranks may be waiting inside the call that failed here, and HDF5 cannot shut down around
-// a broken file, so the run is aborted rather than finished. Ranks take turns, rank 0 first: when
-// many fail at once, the first to speak has stopped the rest before they do.
+// a broken file, so the run is aborted rather than finished.
 static hid_t checked(const char *path, hid_t result) {
   if (result >= 0) return result;
   char cause[MAX_CAUSE] = "HDF5 gave no reason";
   describe_failure(cause);
-  if (this_rank() > 0) sleep(2 + 2 * (unsigned)(this_rank() % 16));
+  file_remove(path_of("%s" UNFINISHED, path).text); // which may be what fills the disk
   fail_alone(CANNOT_WRITE, path, cause);
 }
 
@@ -55,7 +48,7 @@ static void check_system_call(const char *path, bool failed) {
   fail_if_any(failed, CANNOT_WRITE, path, cause);
 }
 
-static hid_t native_type(ValueType type) {
+hid_t native_type(ValueType type) {
   const hid_t types[] = {
       [VALUE_F32] = H5T_NATIVE_FLOAT,  [VALUE_F64] = H5T_NATIVE_DOUBLE,
       [VALUE_I32] = H5T_NATIVE_INT32,  [VALUE_I64] = H5T_NATIVE_INT64,
@@ -78,41 +71,47 @@ static hid_t space_create(const char *path, int rank, const int64_t *shape) {
   return checked(path, H5Screate_simple(rank, sizes, NULL));
 }
 
-static bool make_folder_of(const char *path) {
-  char copy[MAX_FILE_PATH];
-  snprintf(copy, sizeof copy, "%s", path);
-  return mkdir(dirname(copy), 0777) == 0 || errno == EEXIST;
+static bool make_folder_of(Path path) {
+  return mkdir(dirname(path.text), 0777) == 0 || errno == EEXIST;
 }
 
-void hdf5_create(Hdf5File *file, const char *path) {
-  char unfinished[MAX_FILE_PATH + sizeof UNFINISHED];
-  snprintf(file->path, sizeof file->path, "%s", path);
-  snprintf(unfinished, sizeof unfinished, "%s" UNFINISHED, file->path);
-  check_system_call(path, this_rank() == 0 && !make_folder_of(path));
+void hdf5_start(void) {
+  setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0); // many parallel file systems have none
+  H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+}
 
-  checked(path, H5Eset_auto2(H5E_DEFAULT, NULL, NULL));
+static void create_file(Hdf5File *file, const char *path, H5F_libver_t layout) {
+  file->path = path_of("%s", path);
+  check_system_call(path, this_rank() == 0 && !make_folder_of(file->path));
+
+  hdf5_start();
   const hid_t creation = timeless(path, H5P_FILE_CREATE);
   const hid_t access = checked(path, H5Pcreate(H5P_FILE_ACCESS));
   checked(path, H5Pset_fapl_mpio(access, MPI_COMM_WORLD, MPI_INFO_NULL));
+  checked(path, H5Pset_libver_bounds(access, layout, H5F_LIBVER_V18));
   checked(path, H5Pset_coll_metadata_write(access, true));
   checked(path, H5Pset_fclose_degree(access, H5F_CLOSE_SEMI)); // a leaked handle is an error
+  const Path unfinished = path_of("%s" UNFINISHED, path);
   errno = 0;
-  const hid_t id = checked(path, H5Fcreate(unfinished, H5F_ACC_TRUNC, creation, access));
-  file->root = (Node){id, file->path};
+  const hid_t id = checked(path, H5Fcreate(unfinished.text, H5F_ACC_TRUNC, creation, access));
+  file->root = (Node){id, file->path.text};
   checked(path, H5Pclose(access));
   checked(path, H5Pclose(creation));
 }
 
+void hdf5_create(Hdf5File *file, const char *path) { create_file(file, path, H5F_LIBVER_EARLIEST); }
+
+void hdf5_create_guarded(Hdf5File *file, const char *path) {
+  create_file(file, path, H5F_LIBVER_V18);
+}
+
 void hdf5_close(Hdf5File *file) {
-  const char *path = file->path;
+  const char *path = file->path.text;
   errno = 0;
   check_write(path, H5Fflush(file->root.id, H5F_SCOPE_GLOBAL));
-  checked(path, H5Fclose(file->root.id));
+  check_write(path, H5Fclose(file->root.id));
   MPI_Barrier(MPI_COMM_WORLD); // a rank that failed never arrives
-
-  char unfinished[MAX_FILE_PATH + sizeof UNFINISHED];
-  snprintf(unfinished, sizeof unfinished, "%s" UNFINISHED, path);
-  check_system_call(path, this_rank() == 0 && rename(unfinished, path) != 0);
+  check_system_call(path, this_rank() == 0 && !file_publish(path));
 }
 
 bool node_has(Node parent, const char *name) {
@@ -195,26 +194,43 @@ Dataset dataset_create(Node parent, const char *name, ValueType type, int rank,
   return (Dataset){{id, path}, type, rank, has_no_values(rank, shape)};
 }
 
-void dataset_write(Dataset *dataset, const int64_t *start, const int64_t *count,
-                   const void *values) {
-  if (dataset->empty) return; // it has no address in the file, which MPI-IO would ask for
-  const char *path = dataset->node.path;
+bool dataset_select(const Dataset *dataset, const int64_t *start, const int64_t *count,
+                    Spaces *spaces) {
   hsize_t corner[MAX_DATASET_RANK] = {0}, sizes[MAX_DATASET_RANK] = {0};
   for (int axis = 0; axis < dataset->rank; axis++) {
     corner[axis] = (hsize_t)start[axis];
     sizes[axis] = (hsize_t)count[axis];
   }
-  const hid_t in_memory = space_create(path, dataset->rank, count);
-  const hid_t in_file = checked(path, H5Dget_space(dataset->node.id));
-  checked(path, H5Sselect_hyperslab(in_file, H5S_SELECT_SET, corner, NULL, sizes, NULL));
+  spaces->in_memory = H5Screate_simple(dataset->rank, sizes, NULL);
+  spaces->in_file = H5Dget_space(dataset->node.id);
+  return spaces->in_memory >= 0 && H5Sget_simple_extent_ndims(spaces->in_file) == dataset->rank &&
+         H5Sselect_hyperslab(spaces->in_file, H5S_SELECT_SET, corner, NULL, sizes, NULL) >= 0;
+}
+
+static void write_block(Dataset *dataset, const int64_t *start, const int64_t *count,
+                        const void *values, H5FD_mpio_xfer_t mode) {
+  if (dataset->empty) return; // it has no address in the file, which MPI-IO would ask for
+  const char *path = dataset->node.path;
+  Spaces spaces;
+  checked(path, dataset_select(dataset, start, count, &spaces) ? 0 : -1);
   const hid_t transfer = checked(path, H5Pcreate(H5P_DATASET_XFER));
-  checked(path, H5Pset_dxpl_mpio(transfer, H5FD_MPIO_COLLECTIVE));
+  checked(path, H5Pset_dxpl_mpio(transfer, mode));
   errno = 0;
-  check_write(path, H5Dwrite(dataset->node.id, native_type(dataset->type), in_memory, in_file,
-                             transfer, values));
+  check_write(path, H5Dwrite(dataset->node.id, native_type(dataset->type), spaces.in_memory,
+                             spaces.in_file, transfer, values));
   checked(path, H5Pclose(transfer));
-  checked(path, H5Sclose(in_file));
-  checked(path, H5Sclose(in_memory));
+  checked(path, H5Sclose(spaces.in_file));
+  checked(path, H5Sclose(spaces.in_memory));
+}
+
+void dataset_write(Dataset *dataset, const int64_t *start, const int64_t *count,
+                   const void *values) {
+  write_block(dataset, start, count, values, H5FD_MPIO_COLLECTIVE);
+}
+
+void dataset_write_alone(Dataset *dataset, const int64_t *start, const int64_t *count,
+                         const void *values) {
+  write_block(dataset, start, count, values, H5FD_MPIO_INDEPENDENT);
 }
 
 void dataset_attribute_int(Dataset *dataset, const char *name, int64_t value) {

@@ -2,11 +2,11 @@
 // on every rank unless it says otherwise, and ends the run if it fails.
 #pragma once
 
-#include <hdf5.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "base/files.h"
 
-enum { MAX_DATASET_RANK = 3, MAX_FILE_PATH = 4096 };
+#include <hdf5.h>
+
+enum { MAX_DATASET_RANK = 3 };
 
 typedef enum { VALUE_F32, VALUE_F64, VALUE_I32, VALUE_I64, VALUE_U32, VALUE_U64 } ValueType;
 
@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
   Node root;
-  char path[MAX_FILE_PATH];
+  Path path;
 } Hdf5File;
 
 typedef struct {
@@ -31,6 +31,8 @@ typedef struct {
 // The file is `path` + ".part" until it is closed, so a file named `path` is always whole.
 // Its folder is made if that alone is missing. `file` must not move while it is open.
 void hdf5_create(Hdf5File *file, const char *path);
+// The same, in the layout of HDF5 1.8, which puts checksums on the file's own structure.
+void hdf5_create_guarded(Hdf5File *file, const char *path);
 // Everything in the file must be closed first.
 void hdf5_close(Hdf5File *file);
 
@@ -53,6 +55,18 @@ Dataset dataset_create(Node parent, const char *name, ValueType type, int rank,
 // Each rank writes its own block, in C order; one with nothing to write passes a zero count.
 void dataset_write(Dataset *dataset, const int64_t *start, const int64_t *count,
                    const void *values);
+// Not collective: for a block that is one long run of bytes in the file.
+void dataset_write_alone(Dataset *dataset, const int64_t *start, const int64_t *count,
+                         const void *values);
 void dataset_attribute_int(Dataset *dataset, const char *name, int64_t value);
 void dataset_attribute_real(Dataset *dataset, const char *name, double value);
 void dataset_close(Dataset *dataset);
+
+// What base/hdf5_input.h shares with the writer. None is collective, or ends the run.
+void hdf5_start(void);
+hid_t native_type(ValueType type);
+typedef struct {
+  hid_t in_memory, in_file;
+} Spaces;
+bool dataset_select(const Dataset *dataset, const int64_t *start, const int64_t *count,
+                    Spaces *spaces);

@@ -3,9 +3,11 @@
 #include "base/ranks.h"
 
 #include <limits.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 // One write per line, so that a launcher cannot interleave it with another.
 static void print_line(FILE *stream, const char *prefix, const char *format, va_list arguments) {
@@ -35,6 +37,10 @@ void warn(const char *format, ...) {
   if (this_rank() == 0) PRINT_LINE(stderr, "warning: ");
 }
 
+void report_error(const char *format, ...) {
+  if (this_rank() == 0) PRINT_LINE(stderr, "error: ");
+}
+
 void finish(Status status) {
   MPI_Finalize();
   exit((int)status);
@@ -60,6 +66,9 @@ void fail_if_any(bool failed, const char *format, ...) {
 }
 
 void fail_alone(const char *format, ...) {
+  enum { TURNS = 16, TURN_SECONDS = 2 };
+  signal(SIGTERM, SIG_DFL); // which is how a launcher ends the ranks that wait here
+  if (this_rank() > 0) sleep(TURN_SECONDS * (1 + (unsigned)(this_rank() - 1) % TURNS));
   PRINT_LINE(stderr, "error: ");
   if (rank_count() > 1) MPI_Abort(MPI_COMM_WORLD, STATUS_FAILED);
   _Exit(STATUS_FAILED);

@@ -17,6 +17,8 @@ typedef enum {
 PRINTF_LIKE(1) void say(const char *format, ...);
 PRINTF_LIKE(1) void notice(const char *format, ...);
 PRINTF_LIKE(1) void warn(const char *format, ...);
+// One of several errors, before the call that ends the program.
+PRINTF_LIKE(1) void report_error(const char *format, ...);
 
 // Ends the program. Every rank must call it.
 NO_RETURN void finish(Status status);
@@ -30,5 +32,6 @@ PRINTF_LIKE(2) void fail_if_any(bool failed, const char *format, ...);
 // The same, with STATUS_BAD_INPUT.
 PRINTF_LIKE(2) void refuse_if_any(bool refused, const char *format, ...);
 
-// For a fault that other ranks may not see: takes them down too.
+// For a fault that other ranks may not see: takes them down too. Ranks take turns, rank 0 first, so
+// when many fail at once the first to speak has stopped the rest before they do.
 PRINTF_LIKE(1) NO_RETURN void fail_alone(const char *format, ...);

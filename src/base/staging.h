@@ -8,9 +8,12 @@ typedef struct {
   int64_t bytes; // of each
 } Staging;
 
+enum { LEAST_STAGING_BYTES = 1 << 20, MOST_STAGING_BYTES = 8 << 20 };
+
 // No larger than needed for `most_bytes` at a time.
 static inline Staging staging_create(Memory *memory, double most_bytes) {
-  const int64_t bytes = round_up((int64_t)fmin(most_bytes + 1, 8 << 20), 4096);
+  const int64_t bytes =
+      round_up((int64_t)fmin(fmax(most_bytes, LEAST_STAGING_BYTES), MOST_STAGING_BYTES), 4096);
   const Staging staging = {(char *)memory_take(memory, PURPOSE_OUTPUT, SPACE_DEVICE, bytes, 1),
                            (char *)memory_take(memory, PURPOSE_OUTPUT, SPACE_PINNED, bytes, 1),
                            bytes};

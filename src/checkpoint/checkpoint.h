@@ -1,7 +1,56 @@
-// Checkpoints: the whole state of a run in one file.
+// Checkpoints: the whole state of a run in one file, whatever its ranks, back end and precision.
+// docs/restart.md gives the format. Calls that touch a file are collective.
 #pragma once
 
-#include "deck/deck.h"
+#include "base/files.h"
+#include "diagnostics/output.h"
+
+enum { MAX_SAVED_DECK = 60000 }; // bytes; a resolved deck with the longest lists takes a third
+
+// All of the state but fields and particles.
+typedef struct {
+  int64_t step, species;
+  double edge_origin;
+  Supply supply;
+  Flows flows;
+  double half_range[MAX_SPECIES];
+  int64_t particles[MAX_SPECIES];
+  int64_t parts, real_bytes; // the ranks that wrote it, and their precision
+  uint64_t field_checksum[FIELD_COMPONENTS], load_checksum;
+  char deck[MAX_SAVED_DECK];
+} Header;
+
+typedef struct {
+  Header header;
+  int64_t *load; // the particles in each of this rank's planes along x
+} CheckpointWriter;
+
+void checkpoint_writer_create(CheckpointWriter *writer, Memory *memory,
+                              const Simulation *simulation);
+
+// The file appears once it is whole and on the disk.
+void checkpoint_write(CheckpointWriter *writer, const char *path, const Simulation *simulation,
+                      Output *output);
+
+typedef enum {
+  FLAW_NONE,
+  FLAW_PARTICLES,
+  FLAW_FIELDS,
+  FLAW_HEADER,
+  FLAW_UNREADABLE,
+} Flaw;
+
+const char *flaw_text(Flaw flaw);
+
+// Also gives the deck as it was saved. Ends the run if the file is whole but not for this build.
+Flaw checkpoint_read_header(const char *path, Header *header, Deck *saved);
+
+// Gives `deck`, whose box may be longer, the injector's edge of the saved run.
+void checkpoint_carry_edge(Deck *deck, const Deck *saved, int64_t step);
+
+// In place of simulation_start and simulation_load. After a flaw, only simulation_stop is of use.
+Flaw checkpoint_load(const char *path, const Header *header, const Deck *saved,
+                     Simulation *simulation, Output *output);
 
 // Bytes of the checkpoint at a step, at most.
 double checkpoint_bytes(const Deck *deck, int64_t step);

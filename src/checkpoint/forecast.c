@@ -1,7 +1,5 @@
 #include "checkpoint/checkpoint.h"
 
-#include "diagnostics/output.h"
-
 double checkpoint_bytes(const Deck *deck, int64_t step) {
   enum { METADATA_BYTES = 20000 };
   const double plane = (double)deck->resolution[1] * (double)deck->resolution[2];

@@ -128,7 +128,7 @@ typedef struct {
   struct {
     Interval interval;
     int64_t keep;                                   // 0 none, -1 all
-    double walltime_seconds;                        // 0 for none
+    double walltime_seconds, limit_seconds;         // 0 for none
     char write_path[MAX_PATH], read_path[MAX_PATH]; // empty for the run's own folder
   } checkpoint;
   int64_t progress_interval; // diagnostics.interval, in steps; 0 to go by the clock
@@ -138,6 +138,7 @@ typedef struct {
   double dx, dt;
   int64_t steps;
   int64_t match_cells[3][2]; // match_ds, rounded up to whole cells
+  bool default_layers;       // the deck does not give match_ds
   double edge_origin; // the cell that the injector recedes from; a longer box on restart resets it
 } Deck;
 

@@ -5,6 +5,7 @@
 
 #define STORED(kind, member)                                                                       \
   .type = &kind##_type, .offset = offsetof(Deck, member), .size = sizeof((Deck *)0)->member
+#define EDITABLE(kind, member) STORED(kind, member), .edit = EDIT_FREELY
 #define FIXED(kind, value) .use = KEY_FIXED, .type = &kind##_type, .fallback = value
 #define UNAVAILABLE .use = KEY_UNAVAILABLE
 #define SKIPPED(kind, value) .use = KEY_SKIPPED, .type = &kind##_type, .fallback = value
@@ -21,12 +22,12 @@
 // clang-format off
 #define INTERVAL_KEYS(section, member, what, otherwise)                                            \
   {section ".interval", "Steps between " what "; 0 is the same as leaving it out.",                \
-   STORED(integer, member.steps), .fallback = "0", AT_LEAST(0)},                                   \
+   EDITABLE(integer, member.steps), .fallback = "0", AT_LEAST(0)},                                   \
   {section ".interval_time", "Time between " what ". If positive, it replaces the steps.",         \
-   STORED(real, member.time), .rule = otherwise}
+   EDITABLE(real, member.time), .rule = otherwise}
 #define SERIES_KEYS(series, otherwise)                                                             \
   {"output." #series ".enable", "Whether these dumps are written.",                                \
-   STORED(flag, series.enable), .fallback = "true"},                                               \
+   EDITABLE(flag, series.enable), .fallback = "true"},                                               \
   INTERVAL_KEYS("output." #series, series.interval, "these dumps",                                 \
                 "as in [output], else " otherwise)
 #define STENCIL_KEY(name)                                                                          \
@@ -38,34 +39,35 @@
 // A section's rows stay together.
 static const Key rows[] = {
     {"simulation.name", "The run's name, and its folder unless `--output` gives another.",
-     STORED(folder_name, name), .fallback = "\"run\""},
+     EDITABLE(folder_name, name), .fallback = "\"run\""},
     {"simulation.pgen", "The problem generator.", STORED(problem, pgen), .fallback = "\"shock\""},
     {"simulation.engine", "An engine other than special-relativistic PIC.",
      FIXED(text, "\"srpic\"")},
-    {"simulation.runtime", "The time at which the run ends.", STORED(real, runtime), REQUIRED,
+    {"simulation.runtime", "The time at which the run ends.", EDITABLE(real, runtime), REQUIRED,
      POSITIVE},
     {"simulation.seed", "Seed of the random numbers.", STORED(integer, seed), .fallback = "0",
      AT_LEAST(0)},
     {"simulation.memory",
      "The most memory a rank may use, such as `\"90 GiB\"`; `\"auto\"` for what the machine "
      "allows.",
-     STORED(bytes, memory_bytes), .fallback = "\"auto\""},
+     EDITABLE(bytes, memory_bytes), .fallback = "\"auto\""},
 
     {"simulation.domain.number", "If given, it must equal the number of ranks.",
      .type = &rank_count_type},
     {"simulation.domain.decomposition", "Ranks along each axis; -1 leaves an axis to the program.",
-     STORED(decomposition, decomposition), .fallback = "[-1, -1, -1]"},
+     EDITABLE(decomposition, decomposition), .fallback = "[-1, -1, -1]"},
     {"simulation.domain.transport",
      "How data passes between ranks: straight from device memory, staged through the host, or by "
      "one-sided puts.",
-     STORED(choice, transport), .fallback = "\"auto\"", CHOICES("auto", "device", "staged", "put")},
+     EDITABLE(choice, transport), .fallback = "\"auto\"",
+     CHOICES("auto", "device", "staged", "put")},
     {"simulation.domain.balance", "Whether the cuts along x follow the particles.",
-     STORED(flag, balance), .fallback = "true"},
+     EDITABLE(flag, balance), .fallback = "true"},
 
     {"grid.resolution", "Cells along each axis. Its length sets the number of dimensions.",
-     STORED(resolution, resolution), REQUIRED, RANGE(1, 1 << 30)},
+     STORED(resolution, resolution), .edit = EDIT_TO_LENGTHEN, REQUIRED, RANGE(1, 1 << 30)},
     {"grid.extent", "The two ends of each axis. Cells must come out square or cubic.",
-     STORED(extent, extent), REQUIRED},
+     STORED(extent, extent), .edit = EDIT_TO_LENGTHEN, REQUIRED},
 
     {"grid.metric.metric", "A curvilinear or curved metric.", FIXED(text, "\"minkowski\"")},
     {"grid.metric.qsph_r0", "A stretched spherical grid.", UNAVAILABLE, .fallback = "0.0"},
@@ -80,8 +82,8 @@ static const Key rows[] = {
     {"grid.boundaries.match.ds",
      "Thickness of the matching layers, rounded up to whole cells. An empty list leaves an axis at "
      "the default.",
-     STORED(layers, match_ds), .rule = "32 cells, or a quarter of the axis if that is less",
-     AT_LEAST(0)},
+     STORED(layers, match_ds), .edit = EDIT_SAME_CELLS,
+     .rule = "32 cells, or a quarter of the axis if that is less", AT_LEAST(0)},
     {"grid.boundaries.match.coeff", UNNEEDED(real)},
     {"grid.boundaries.absorb.ds", UNNEEDED(real)},
     {"grid.boundaries.absorb.coeff", UNNEEDED(real)},
@@ -92,7 +94,7 @@ static const Key rows[] = {
     {"scales.skindepth0", "d0: the skin depth of m0 and q0 at the density n0.",
      STORED(real, skindepth0), REQUIRED, POSITIVE},
     {"scales.density_si", "n0 per cubic metre. It sets only the SI factors in output files.",
-     STORED(real, density_si), .fallback = "1e6", POSITIVE},
+     EDITABLE(real, density_si), .fallback = "1e6", POSITIVE},
 
     {"radiation.*", "Radiation.", UNAVAILABLE},
 
@@ -126,7 +128,7 @@ static const Key rows[] = {
     {"particles.sort_interval", UNNEEDED(integer)},
     {"particles.spatial_sorting_interval", UNNEEDED(integer)},
 
-    {"particles.species.#.label", "A name for people to read.", STORED(text, species[0].label),
+    {"particles.species.#.label", "A name for people to read.", EDITABLE(text, species[0].label),
      .rule = "s1, s2"},
     {"particles.species.#.mass", "In m0. Photons are not available in this version.",
      STORED(real, species[0].mass), REQUIRED, POSITIVE},
@@ -158,7 +160,7 @@ static const Key rows[] = {
     {"setup.Bphi", "Degrees about the x axis, from z towards y. 0 is out of a 2D plane.",
      STORED(real, Bphi), .fallback = "0.0"},
     {"setup.filling_fraction", "Share of the x extent between wall and injector at the start.",
-     STORED(real, filling_fraction), .fallback = "1.0", RANGE(0, 1)},
+     STORED(real, filling_fraction), .edit = EDIT_WITH_LENGTH, .fallback = "1.0", RANGE(0, 1)},
     {"setup.injector_velocity", "Speed at which the injector recedes, in c.",
      STORED(real, injector_velocity), .fallback = "1.0", RANGE(0, 1)},
     {"setup.injection_start", "The time at which the injector starts to recede.",
@@ -173,17 +175,18 @@ static const Key rows[] = {
 
     {"output.format",
      "`\"disabled\"` switches off the four series of dumps. `\"BPFile\"` gives HDF5 too.",
-     STORED(choice, output.format), .fallback = "\"hdf5\"", CHOICES("hdf5", "disabled", "BPFile")},
+     EDITABLE(choice, output.format), .fallback = "\"hdf5\"",
+     CHOICES("hdf5", "disabled", "BPFile")},
     INTERVAL_KEYS("output", output.interval, "dumps, for a series with no interval of its own",
                   "none"),
     {"output.separate_files", UNNEEDED(flag)},
 
     SERIES_KEYS(fields, "runtime / 100"),
     {"output.fields.quantities", "Any of E, B, J, divE, N, Nppc, Rho, Charge, T and V.",
-     STORED(field_quantities, fields.quantities), .fallback = "[\"E\", \"B\", \"N_1\", \"N_2\"]"},
+     EDITABLE(field_quantities, fields.quantities), .fallback = "[\"E\", \"B\", \"N_1\", \"N_2\"]"},
     {"output.fields.downsampling",
      "The factor by which each axis is thinned; at most its number of cells is used.",
-     STORED(downsampling, fields.downsampling), .fallback = "1", AT_LEAST(1)},
+     EDITABLE(downsampling, fields.downsampling), .fallback = "1", AT_LEAST(1)},
     {"output.fields.custom", "A custom quantity.", UNAVAILABLE, .fallback = "[]"},
     {"output.fields.smoothing.order", "Smoothing of moments.", SKIPPED(integer, "0"), AT_LEAST(0),
      .former = "output.fields.mom_smooth"},
@@ -191,57 +194,62 @@ static const Key rows[] = {
      CHOICES("spline", "const")},
 
     SERIES_KEYS(phase_space, "runtime / 100"),
-    {"output.phase_space.x_bins", "Bins along x.", STORED(integer, phase_space.x_bins),
+    {"output.phase_space.x_bins", "Bins along x.", EDITABLE(integer, phase_space.x_bins),
      .rule = "one to a cell, up to 2048", RANGE(1, 1 << 20)},
     {"output.phase_space.u_bins", "Bins in each component of the four-velocity.",
-     STORED(integer, phase_space.u_bins), .fallback = "256", RANGE(1, 1 << 16)},
+     EDITABLE(integer, phase_space.u_bins), .fallback = "256", RANGE(1, 1 << 16)},
     {"output.phase_space.u_range",
      "The four-velocities covered. If empty, each species' range grows to hold all its particles.",
-     STORED(momentum_range, phase_space.u_range), .fallback = "[]"},
+     EDITABLE(momentum_range, phase_space.u_range), .fallback = "[]"},
 
     SERIES_KEYS(particles, "runtime / 10"),
     {"output.particles.species", "The species written, counted from 1; empty for all.",
-     STORED(species_set, particles.species), .fallback = "[]"},
+     EDITABLE(species_set, particles.species), .fallback = "[]"},
     {"output.particles.stride", "One particle in this many is written.",
-     STORED(integer, particles.stride), .fallback = "100", AT_LEAST(1)},
+     EDITABLE(integer, particles.stride), .fallback = "100", AT_LEAST(1)},
 
     SERIES_KEYS(spectra, "runtime / 100"),
-    {"output.spectra.e_min", "The lowest gamma - 1.", STORED(real, spectra.e_min),
+    {"output.spectra.e_min", "The lowest gamma - 1.", EDITABLE(real, spectra.e_min),
      .fallback = "1e-3", AT_LEAST(0)},
-    {"output.spectra.e_max", "The highest gamma - 1.", STORED(real, spectra.e_max),
+    {"output.spectra.e_max", "The highest gamma - 1.", EDITABLE(real, spectra.e_max),
      .fallback = "1e3", POSITIVE},
-    {"output.spectra.n_bins", "Bins between the two.", STORED(integer, spectra.n_bins),
+    {"output.spectra.n_bins", "Bins between the two.", EDITABLE(integer, spectra.n_bins),
      .fallback = "200", RANGE(1, 1 << 20)},
     {"output.spectra.log_bins", "Whether the bins are even in the logarithm.",
-     STORED(flag, spectra.log_bins), .fallback = "true"},
+     EDITABLE(flag, spectra.log_bins), .fallback = "true"},
 
     {"output.debug.as_is", "Write E, B and J on their Yee positions, not at cell centres.",
-     STORED(flag, fields.as_is), .fallback = "false"},
+     EDITABLE(flag, fields.as_is), .fallback = "false"},
     {"output.debug.ghosts", "Output of ghost cells.", UNAVAILABLE, .fallback = "false"},
 
     {"output.stats.enable", "If false, history.csv has rows for the first and last step only.",
-     STORED(flag, stats.enable), .fallback = "true"},
+     EDITABLE(flag, stats.enable), .fallback = "true"},
     INTERVAL_KEYS("output.stats", stats.interval, "rows of history.csv", "every 100 steps"),
     {"output.stats.quantities",
      "Further columns: any of B^2, E^2, ExB, N, Npart, Rho, Charge and T.",
-     STORED(stats_quantities, stats.quantities),
+     EDITABLE(stats_quantities, stats.quantities),
      .fallback = "[\"B^2\", \"E^2\", \"ExB\", \"Rho\", \"T00\"]"},
     {"output.stats.custom", "A custom quantity.", UNAVAILABLE, .fallback = "[]"},
 
-    INTERVAL_KEYS("checkpoint", checkpoint.interval, "checkpoints", "by the wall clock"),
-    {"checkpoint.keep", "How many are kept: 0 writes none, -1 keeps all.",
-     STORED(integer, checkpoint.keep), .fallback = "2", AT_LEAST(-1)},
+    INTERVAL_KEYS("checkpoint", checkpoint.interval, "checkpoints",
+                  "every 30 minutes of wall time"),
+    {"checkpoint.keep",
+     "How many are kept: -1 keeps all, and 0 writes none unless the run is stopped early.",
+     EDITABLE(integer, checkpoint.keep), .fallback = "2", AT_LEAST(-1)},
     {"checkpoint.walltime", "After this long, write one checkpoint and carry on; zero for never.",
-     STORED(clock, checkpoint.walltime_seconds), .fallback = "\"00:00:00\""},
+     EDITABLE(clock, checkpoint.walltime_seconds), .fallback = "\"00:00:00\""},
+    {"checkpoint.time_limit",
+     "Stop at a checkpoint, with exit status 3, before a job has run this long; zero for no limit.",
+     EDITABLE(clock, checkpoint.limit_seconds), .fallback = "\"00:00:00\""},
     {"checkpoint.write_path", "The folder they go to; empty for the run's own.",
-     STORED(text, checkpoint.write_path), .fallback = "\"\""},
-    {"checkpoint.read_path", "The folder that a restart reads.", STORED(text, checkpoint.read_path),
-     .rule = "write_path"},
+     EDITABLE(text, checkpoint.write_path), .fallback = "\"\""},
+    {"checkpoint.read_path", "A further folder that a restart looks in.",
+     EDITABLE(text, checkpoint.read_path), .rule = "write_path"},
 
     {"adios2.*", .use = KEY_UNNEEDED},
 
     {"diagnostics.interval", "Steps between progress lines; 0 goes by the wall clock.",
-     STORED(integer, progress_interval), .fallback = "0", AT_LEAST(0)},
+     EDITABLE(integer, progress_interval), .fallback = "0", AT_LEAST(0)},
     {"diagnostics.log_level", UNNEEDED(choice), CHOICES("VERBOSE", "WARNING", "ERROR")},
     {"diagnostics.colored_stdout", UNNEEDED(flag)},
     {"diagnostics.blocking_timers", UNNEEDED(flag)},

@@ -12,12 +12,22 @@ typedef enum {
   KEY_UNNEEDED,    // tunes Entity's internals
 } KeyUse;
 
+// How a restart may change a key.
+typedef enum {
+  EDIT_NEVER,
+  EDIT_FREELY,
+  EDIT_TO_LENGTHEN, // the box, along x
+  EDIT_WITH_LENGTH, // a share of the box, so that it stays as many cells
+  EDIT_SAME_CELLS,  // a layer's thickness, so that it does
+} KeyEdit;
+
 typedef struct Type Type;
 
 typedef struct {
   char path[MAX_KEY]; // # stands for a species' number, and a final * for any ending
   const char *meaning;
   KeyUse use;
+  KeyEdit edit;
   const Type *type;    // NULL if any value will do
   size_t offset, size; // of its member; the size is 0 if it has none
   bool required;

@@ -86,6 +86,7 @@ static void check_periodicity(Reader *reader, const Deck *deck) {
 
 static void resolve_layers(Reader *reader, Deck *deck) {
   if (!SOUND(deck->resolution, deck->extent, deck->field_boundary, deck->match_ds)) return;
+  deck->default_layers = !given(reader, deck->match_ds);
   for (int axis = 0; axis < 3; axis++) {
     const double length = (double)deck->resolution[axis];
     double cells[2];

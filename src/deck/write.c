@@ -50,6 +50,11 @@ static void write_default(FILE *file, const Key *key) {
 }
 
 static void describe_stored(Writer *writer, const Key *key) {
+  static const char *const edits[] = {[EDIT_NEVER] = "fixed",
+                                      [EDIT_FREELY] = "free",
+                                      [EDIT_TO_LENGTHEN] = "longer in x",
+                                      [EDIT_WITH_LENGTH] = "fixed, or as many cells",
+                                      [EDIT_SAME_CELLS] = "as many cells"};
   FILE *file = writer->file;
   char values[MAX_PHRASE];
   if (key->choices)
@@ -57,10 +62,11 @@ static void describe_stored(Writer *writer, const Key *key) {
   else
     describe_range(key, values);
   const char *name = enter_section(
-      writer, key, "\n## `%s`\n\n| key | value | default | meaning |\n|---|---|---|---|\n");
+      writer, key,
+      "\n## `%s`\n\n| key | value | default | on restart | meaning |\n|---|---|---|---|---|\n");
   fprintf(file, "| `%s` | %s%s%s | ", name, key->type->name, *values ? ": " : "", values);
   write_default(file, key);
-  fprintf(file, " | %s", key->meaning);
+  fprintf(file, " | %s | %s", edits[key->edit], key->meaning);
 }
 
 static void describe_key(void *context, const Key *key) {

@@ -5,16 +5,18 @@
 // Lengths in a deck are decimal fractions, which a whole number of cells may miss by rounding.
 static const double WHOLE_CELL_SLACK = 1e-6;
 
+double front_free_edge(const Deck *deck, int64_t step) {
+  const double moving_time = fmax((double)step * deck->dt - deck->injection_start, 0);
+  return deck->edge_origin + WHOLE_CELL_SLACK + deck->injector_velocity * moving_time / deck->dx;
+}
+
 Front front_at(const Deck *deck, int64_t step) {
   const int cells = (int)deck->resolution[0], layer = (int)deck->match_cells[0][1];
   Front front = {(int)deck->match_cells[0][0], cells - layer, cells - layer, cells};
   if (!deck->problem->injector) return front;
 
-  const double moving_time = fmax((double)step * deck->dt - deck->injection_start, 0);
-  const double edge =
-      deck->edge_origin + WHOLE_CELL_SLACK + deck->injector_velocity * moving_time / deck->dx;
   // Two cells at least, so that no move meets both the wall and the edge.
-  front.edge = (int)fmin(fmax(edge, front.start + 2), front.edge);
+  front.edge = (int)fmin(fmax(front_free_edge(deck, step), front.start + 2), front.edge);
   // The layer keeps clear of the filtered charge, so that the cells it leaves are true vacuum.
   front.layer_start = min_int(front.edge + (int)deck->filter_passes + 2, front.layer_start);
   front.layer_end = front.layer_start + layer;

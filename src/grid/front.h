@@ -15,6 +15,9 @@ typedef struct {
 // Without an injector, the plasma and the layer end where the box allows.
 Front front_at(const Deck *deck, int64_t step);
 
+// Where the edge would be in a box without ends, before rounding down.
+double front_free_edge(const Deck *deck, int64_t step);
+
 // The upstream plasma's speed, in cells per step.
 double inflow_speed(const Deck *deck);
 

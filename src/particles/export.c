@@ -29,7 +29,8 @@ int64_t exporter_begin(Exporter *exporter, const Store *store, int species, int6
 
 static int list_length(const Exporter *exporter, int64_t team) {
   const Selection *selection = &exporter->selection;
-  const Shard shard = shard_of_team(&selection->store, team, selection->grid.dim);
+  const Shard shard =
+      shard_of_team(&selection->store, export_team(&selection->store, team), selection->grid.dim);
   return exporter->counts[shard.first_list + selection->species];
 }
 

@@ -50,7 +50,7 @@ TEAM_KERNEL(place_particles, Store) {
 
 TEAM_KERNEL(select_particles, Selection) {
   const Store *store = &args->store;
-  const Shard shard = store_shard(store, args->first_team + team.index);
+  const Shard shard = store_shard(store, export_team(store, args->first_team + team.index));
   const int end = min_int(shard_count(store, &shard, args->species), args->end_index);
   int64_t selected = 0;
   TEAM_EACH (i, end - args->first_index) {

@@ -2,6 +2,7 @@
 
 #include "base/ranks.h"
 #include "base/report.h"
+#include "checkpoint/kernels.h"
 #include "particles/generator.h"
 
 #include <inttypes.h>
@@ -109,6 +110,15 @@ void simulation_load(Simulation *simulation) {
   generator_load_plasma(simulation->deck, &simulation->store, front.start, front.edge, false);
 }
 
+void simulation_filter_charge(Simulation *simulation) {
+  Fields *fields = &simulation->fields;
+  const Advance advance = simulation_advance(simulation);
+  fields_clear_sums(fields);
+  particles_deposit_charge(&advance);
+  exchange_halo(&simulation->exchange, (Cargo){CARGO_CHARGE, fields->sums});
+  fields_filter(fields);
+}
+
 void simulation_stop(Simulation *simulation) {
   exchange_stop(&simulation->exchange);
   balancer_stop(&simulation->balancer);
@@ -132,4 +142,11 @@ void simulation_check(const Simulation *simulation) {
   int faults;
   device_copy(&faults, &simulation->tally->faults, sizeof faults);
   fail_if_any(faults, "by step %" PRId64 " %s", simulation->step, fault_text(faults));
+}
+
+void simulation_screen(const Simulation *simulation) {
+  simulation_check(simulation); // broken lists must not be walked
+  screen_fields(&simulation->fields, fields_update_box(&simulation->fields, 0, 0));
+  screen_particles(&simulation->store, store_teams(&simulation->store));
+  simulation_check(simulation);
 }

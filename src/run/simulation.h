@@ -39,5 +39,11 @@ bool simulation_rebalance(Simulation *simulation);
 // Ends the run if a kernel has met a fault since the start.
 void simulation_check(const Simulation *simulation);
 
+// The same, after a look at every field and momentum: what passes is fit to be written.
+void simulation_screen(const Simulation *simulation);
+
+// Puts the filtered charge in the place of the last step's filtered current.
+void simulation_filter_charge(Simulation *simulation);
+
 // What the particle kernels need at the present step.
 Advance simulation_advance(const Simulation *simulation);

@@ -6,6 +6,8 @@
 #include "run/version.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 
 typedef struct {
   const Run *run;
@@ -53,4 +55,16 @@ void summary_write(const Run *run, Status status) {
   summary.peak_bytes = ranks_max(own.peak_resident + own.device / run->machine.device_ranks);
   summary.checksum = state_checksum(&run->simulation, &run->output.staging);
   folder_write_text(run->folder, "summary.json", print_summary, &summary);
+}
+
+int64_t summary_finished_step(const char *folder) {
+  static const char steps_key[] = "\"steps\": ";
+  char text[4096] = "";
+  FILE *file = this_rank() == 0 ? fopen(path_of("%s/summary.json", folder).text, "r") : NULL;
+  if (file) {
+    text[fread(text, 1, sizeof text - 1, file)] = '\0';
+    fclose(file);
+  }
+  const char *steps = strstr(text, "\"status\": \"finished\"") ? strstr(text, steps_key) : NULL;
+  return ranks_max(steps ? strtoll(steps + strlen(steps_key), NULL, 10) : -1);
 }

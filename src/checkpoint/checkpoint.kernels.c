@@ -1,0 +1,51 @@
+#include "checkpoint/kernels.h"
+
+#include "fields/yee.h"
+#include "particles/pages.h"
+
+KERNEL_INLINE double *buffered(const FieldCopy *copy, const int cell[3], int lane) {
+  int64_t index = lane;
+  EACH (a, DIM)
+    index = (a ? index * box_size(&copy->piece, a) : index) + cell[a] - copy->piece.lo[a];
+  return copy->buffer + index;
+}
+
+CELL_KERNEL(save_field, FieldCopy) {
+  const real *values = field_at(&args->fields, args->component, cell);
+  for (int l = 0; l < lanes; l++) *buffered(args, cell, l) = values[l];
+}
+
+CELL_KERNEL(restore_field, FieldCopy) {
+  real *values = field_at(&args->fields, args->component, cell);
+  for (int l = 0; l < lanes; l++) values[l] = (real)*buffered(args, cell, l);
+}
+
+CELL_KERNEL(add_charge_to_ex, Fields) {
+  real *ex = field_at(args, FIELD_E, cell);
+  lane_store(ex, lane_load(ex) + args->field_per_quantum * filtered_sum(args, 0, cell), lanes);
+}
+
+// Short of this limit, no square or sum in a diagnostic overflows.
+KERNEL_INLINE bool unsound(real value) {
+  return !((value < (real)EXACT_TERM_LIMIT) & (value > -(real)EXACT_TERM_LIMIT));
+}
+
+CELL_KERNEL(screen_fields, Fields) {
+  bool found = false;
+  EACH (c, FIELD_COMPONENTS)
+    for (int l = 0; l < lanes; l++) found |= unsound(field_at(args, c, cell)[l]);
+  if (found) atomic_or(&args->tally->faults, FAULT_NOT_FINITE);
+}
+
+TEAM_KERNEL(screen_particles, Store) {
+  const Shard shard = store_shard(args, team.index);
+  bool found = false;
+  for (int s = 0; s < args->species_count; s++) {
+    const int count = shard_count(args, &shard, s);
+    TEAM_EACH (i, count) {
+      const Particle particle = shard_particle(args, &shard, s, i);
+      EACH (c, 3) found |= unsound(particle.u[c]);
+    }
+  }
+  if (found) atomic_or(&args->tally->faults, FAULT_NOT_FINITE);
+}

@@ -1,0 +1,71 @@
+#include "checkpoint/format.h"
+
+#include <string.h>
+
+_Static_assert(sizeof(Supply) == 2 * 8 && sizeof(Flow) == 4 * 8 &&
+                   sizeof(Flows) == MAX_SPECIES * 9 * 8,
+               "new state needs an entry in the header");
+
+const HeaderEntry header_entries[] = {
+    {"step", VALUE_I64, offsetof(Header, step), 1, false},
+    {"species", VALUE_I64, offsetof(Header, species), 1, false},
+    {"edge_origin", VALUE_F64, offsetof(Header, edge_origin), 1, false},
+    {"supplied", VALUE_F64, offsetof(Header, supply.supplied), 1, false},
+    {"supply_rate", VALUE_F64, offsetof(Header, supply.rate), 1, false},
+    {"entered", VALUE_I64, offsetof(Header, flows.entered), 4, true},
+    {"left", VALUE_I64, offsetof(Header, flows.left), 4, true},
+    {"escaped", VALUE_I64, offsetof(Header, flows.escaped), 1, true},
+    {"half_range", VALUE_F64, offsetof(Header, half_range), 1, true},
+    {"particles", VALUE_I64, offsetof(Header, particles), 1, true},
+    {"parts", VALUE_I64, offsetof(Header, parts), 1, false},
+    {"real_bytes", VALUE_I64, offsetof(Header, real_bytes), 1, false},
+    {"field_checksum", VALUE_U64, offsetof(Header, field_checksum), FIELD_COMPONENTS, false},
+    {"load_checksum", VALUE_U64, offsetof(Header, load_checksum), 1, false},
+    {0},
+};
+
+uint64_t checksum_words(const void *words, int64_t first, int64_t count) {
+  uint64_t sum = 0;
+  for (int64_t i = 0; i < count; i++) {
+    uint64_t word;
+    memcpy(&word, (const char *)words + i * sizeof word, sizeof word);
+    sum += checksum_term(first + i, word);
+  }
+  return sum;
+}
+
+uint64_t checksum_of_ranks(uint64_t own) {
+  MPI_Allreduce(MPI_IN_PLACE, &own, 1, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD);
+  return own;
+}
+
+uint64_t header_checksum(const Header *header) {
+  uint64_t sum = 0;
+  int64_t index = 0;
+  for (const HeaderEntry *entry = header_entries; entry->name; entry++) {
+    sum += checksum_words((const char *)header + entry->offset, index, entry_words(entry, header));
+    index += entry_words(entry, header);
+  }
+  for (const char *c = header->deck; *c; c++) sum += checksum_term(index++, (unsigned char)*c);
+  return sum;
+}
+
+Slab slab_of(const Box *piece) {
+  Slab slab;
+  for (int a = 0; a < 3; a++) slab.start[a] = piece->lo[a], slab.count[a] = box_size(piece, a);
+  return slab;
+}
+
+uint64_t checksum_field(const Grid *grid, const Box *piece, const double *values) {
+  uint64_t sum = 0;
+  for (int64_t x = piece->lo[0]; x < piece->hi[0]; x++)
+    for (int64_t y = piece->lo[1]; y < piece->hi[1]; y++)
+      for (int64_t z = piece->lo[2]; z < piece->hi[2]; z++)
+        sum += checksum_real_term((x * grid->cells[1] + y) * grid->cells[2] + z, *values++);
+  return sum;
+}
+
+const char *field_name(int component) {
+  static const char *const names[FIELD_COMPONENTS] = {"Ex", "Ey", "Ez", "Bx", "By", "Bz"};
+  return names[component];
+}

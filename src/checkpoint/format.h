@@ -1,0 +1,72 @@
+// What the writer and the reader agree on. Any change here is a new version of the format.
+#pragma once
+
+#include "checkpoint/checkpoint.h"
+
+enum { FORMAT_VERSION = 1 };
+
+// Particles are indexed and checked in blocks of at most this many.
+enum { BLOCK_PARTICLES = 8192 };
+
+// A row of an index: a rank's blocks, or a block's particles.
+typedef struct {
+  int64_t lo[3], hi[3]; // the cells that they lie in
+  int64_t first, count;
+  uint64_t content_checksum; // of a block's particles; 0 for a part
+  uint64_t row_checksum;     // of the words above
+} Span;
+
+enum { SPAN_WORDS = sizeof(Span) / sizeof(int64_t) };
+
+// The datasets of one species.
+typedef struct {
+  Dataset position, u, blocks, parts;
+} SpeciesData;
+
+// A checksum is the sum of these terms over an array, so ranks can take any part of it.
+static inline uint64_t checksum_term(int64_t index, uint64_t word) {
+  return hash_add((uint64_t)index * 0x9e3779b97f4a7c15U, word);
+}
+
+// A real counts as the double that it equals, whatever the precision it is stored in.
+static inline uint64_t checksum_real_term(int64_t index, double value) {
+  uint64_t word;
+  __builtin_memcpy(&word, &value, sizeof word);
+  return checksum_term(index, word);
+}
+
+// Of 64-bit values that stand from `first` on in their array.
+uint64_t checksum_words(const void *words, int64_t first, int64_t count);
+
+static inline uint64_t span_checksum(const Span *span) {
+  return checksum_words(span, 0, SPAN_WORDS - 1);
+}
+
+// Collective.
+uint64_t checksum_of_ranks(uint64_t own);
+
+// A piece of a field component, x running slowest as it does in the file.
+typedef struct {
+  int64_t start[3], count[3];
+} Slab;
+Slab slab_of(const Box *piece);
+uint64_t checksum_field(const Grid *grid, const Box *piece, const double *values);
+const char *field_name(int component);
+
+// The header's numbers, as attributes of 64-bit values.
+typedef struct {
+  const char *name;
+  ValueType type;
+  size_t offset;
+  int words;
+  bool per_species;
+} HeaderEntry;
+
+// In the order they are read, ending in an entry with no name.
+extern const HeaderEntry header_entries[];
+
+static inline int entry_words(const HeaderEntry *entry, const Header *header) {
+  return entry->words * (entry->per_species ? (int)header->species : 1);
+}
+
+uint64_t header_checksum(const Header *header);
