@@ -4,6 +4,7 @@ import json
 import os
 import re
 import subprocess
+import tempfile
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +15,9 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("FORESHOCK_BUILD", ROOT / "build")).resolve()
+
+# Isolated Open MPI processes all get the same session folder, which the first to end removes.
+MPI_FOLDER = tempfile.TemporaryDirectory(prefix="foreshock-mpi-")
 
 
 def cmake_setting(name):
@@ -35,6 +39,7 @@ def environment(threads=1):
         "OMPI_MCA_hwloc_base_binding_policy": "none",
         "OMPI_MCA_mpi_yield_when_idle": "1",
         "OMPI_MCA_ess_singleton_isolated": "1",
+        "OMPI_MCA_orte_tmpdir_base": MPI_FOLDER.name,
         "OMPI_MCA_odls_base_sigkill_timeout": "0",
         "OMPI_MCA_pml": "ob1",
         "OMPI_MCA_btl": "^ofi,openib,uct,tcp",
