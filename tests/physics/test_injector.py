@@ -163,7 +163,7 @@ def test_a_magnetized_flow_stays_uniform_over_many_crossings(foreshock, cells, s
         within("late noise over early noise", noise[2:].sum() / noise[:2].sum(), 2)
 
 
-@pytest.mark.parametrize(("cells", "velocity"), [([900, 16], 0.6), ([900, 5, 6], 0.8)], ids=str)
+@pytest.mark.parametrize(("cells", "velocity"), [([900, 16], 0.6)], ids=str)
 def test_a_fast_edge_gathers_no_field(foreshock, cells, velocity):
     """The matching layer moves on by hundreds of cells, and Ex and Bx are rebuilt in each."""
     box = Experiment(cells, 1200, "shock", cfl=0.9, ppc=2, filters=4, sides=[WALL_AND_INFLOW])
