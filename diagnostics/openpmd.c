@@ -1,5 +1,7 @@
 #include "diagnostics/openpmd.h"
 
+#include "diagnostics/entity_view.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -52,6 +54,7 @@ void dump_open(Dump *dump, const Deck *deck, const char *folder, const char *ser
   char text[64];
   const StepFiles files = dump_files(folder, series);
   dump->deck = deck;
+  dump->series = series;
   hdf5_create(&dump->file, step_file(&files, step).text);
 
   const Node root = dump->file.root;
@@ -71,6 +74,7 @@ void dump_open(Dump *dump, const Deck *deck, const char *folder, const char *ser
   attribute_real(dump->iteration, "time", (double)step * deck->dt);
   attribute_real(dump->iteration, "dt", deck->dt);
   attribute_real(dump->iteration, "timeUnitSI", metres_per_length(deck) / LIGHT_SPEED);
+  entity_view_start(dump, step);
 }
 
 void dump_close(Dump *dump) {
@@ -121,6 +125,7 @@ Dataset dump_mesh(Dump *dump, const Mesh *mesh) {
   group_close(meshes);
   attribute_real(dataset.node, "unitSI", si_unit(dump->deck, mesh->unit).factor);
   attribute_array(dataset.node, "position", VALUE_F64, mesh->rank, mesh->position);
+  entity_view_mesh(dump, mesh, &dataset);
   return dataset;
 }
 
@@ -141,6 +146,29 @@ static void create_vector(Node species, int64_t count, ParticleRecord record, Va
   group_close(group);
 }
 
+// Entity's reader needs the whole place in `position`, so every axis shares one column of zeros.
+static Dataset create_offset(Node species, int64_t count, const SiUnit *length, int dim) {
+  Dataset zeros;
+  create_vector(species, count, (ParticleRecord){"positionOffset", *length, 0}, VALUE_F32, 1,
+                &zeros);
+  const Node group = group_open(species, "positionOffset");
+  for (int axis = 1; axis < dim; axis++) node_link(group, axis_name(axis), zeros.node);
+  group_close(group);
+  return zeros;
+}
+
+static void create_tracks(SpeciesDump *datasets, Node species, const Deck *deck, int64_t count,
+                          ValueType real_type) {
+  const SiUnit one = si_unit(deck, UNIT_ONE);
+  datasets->id = dataset_create(species, "id", VALUE_U64, 1, &count);
+  describe_record(datasets->id.node, &one, 0);
+  attribute_real(datasets->id.node, "unitSI", 1);
+  create_vector(species, count, (ParticleRecord){"E", si_unit(deck, UNIT_E), 0}, real_type, 3,
+                datasets->field[0]);
+  create_vector(species, count, (ParticleRecord){"B", si_unit(deck, UNIT_B), 0}, real_type, 3,
+                datasets->field[1]);
+}
+
 static void write_constant(Node species, int64_t count, ParticleRecord record, double value) {
   const Node group = group_open(species, record.name);
   describe_record(group, &record.unit, record.time_offset);
@@ -150,7 +178,7 @@ static void write_constant(Node species, int64_t count, ParticleRecord record, d
   group_close(group);
 }
 
-SpeciesDump dump_species(Dump *dump, int species, int64_t count, ValueType momentum_type,
+SpeciesDump dump_species(Dump *dump, int species, int64_t count, ValueType real_type,
                          double weight) {
   const Deck *deck = dump->deck;
   const SpeciesDeck *kind = &deck->species[species];
@@ -170,22 +198,21 @@ SpeciesDump dump_species(Dump *dump, int species, int64_t count, ValueType momen
   write_constant(group, count, (ParticleRecord){"charge", charge, 0}, kind->charge);
   write_constant(group, count, (ParticleRecord){"weighting", per_cell, 0}, weight);
 
-  SpeciesDump result = {.dim = deck->dim};
-  create_vector(group, count, (ParticleRecord){"position", length, 0}, VALUE_F32, deck->dim,
+  SpeciesDump result = {0};
+  create_vector(group, count, (ParticleRecord){"position", length, 0}, VALUE_F64, deck->dim,
                 result.position);
-  create_vector(group, count, (ParticleRecord){"positionOffset", length, 0}, VALUE_F64, deck->dim,
-                result.offset);
-  create_vector(group, count, (ParticleRecord){"momentum", momentum, -deck->dt / 2}, momentum_type,
-                3, result.momentum);
+  result.offset = create_offset(group, count, &length, deck->dim);
+  create_vector(group, count, (ParticleRecord){"momentum", momentum, -deck->dt / 2}, real_type, 3,
+                result.momentum);
+  if (kind->tracking) create_tracks(&result, group, deck, count, real_type);
+  entity_view_species(dump, species, count, &result);
   group_close(group);
   group_close(particles);
   return result;
 }
 
 void dump_species_close(SpeciesDump *species) {
-  for (int axis = 0; axis < species->dim; axis++) {
-    dataset_close(&species->position[axis]);
-    dataset_close(&species->offset[axis]);
-  }
-  for (int axis = 0; axis < 3; axis++) dataset_close(&species->momentum[axis]);
+  Dataset *const columns = (Dataset *)species;
+  for (size_t k = 0; k < sizeof *species / sizeof *columns; k++)
+    if (columns[k].rank) dataset_close(&columns[k]);
 }

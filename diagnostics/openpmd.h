@@ -37,14 +37,17 @@ typedef struct {
   const Deck *deck;
   Hdf5File file;
   Node iteration;
+  const char *series;
 } Dump;
 
-// A particle is at `offset` + `position`. Both exist only along the deck's axes.
+// Columns that a dump does not have are left zeroed.
 typedef struct {
-  Dataset position[3]; // VALUE_F32, from the corner of its cell, as a length
-  Dataset offset[3];   // VALUE_F64, that corner
+  Dataset position[3]; // VALUE_F64, along the deck's axes
+  Dataset offset;      // VALUE_F32, all 0: one for every axis
+  Dataset weight;      // VALUE_F32, all 1
   Dataset momentum[3]; // four-velocity, half a step earlier
-  int dim;
+  Dataset id;          // VALUE_U64; this and the fields for a tracked species
+  Dataset field[2][3]; // E and B
 } SpeciesDump;
 
 // `folder`/`series`/`series`.<step>.h5. Not collective.
@@ -58,6 +61,6 @@ void dump_close(Dump *dump);
 Dataset dump_mesh(Dump *dump, const Mesh *mesh);
 
 // `species` counts from 0. `weight` is what one written particle adds to N in its cell.
-SpeciesDump dump_species(Dump *dump, int species, int64_t count, ValueType momentum_type,
+SpeciesDump dump_species(Dump *dump, int species, int64_t count, ValueType real_type,
                          double weight);
 void dump_species_close(SpeciesDump *species);

@@ -51,7 +51,9 @@ def environment(threads=1):
 
 def settings(values):
     """--set options for a dict of deck keys."""
-    return [word for key, value in values.items() for word in ("--set", f"{key}={json.dumps(value)}")]
+    return [
+        word for key, value in values.items() for word in ("--set", f"{key}={json.dumps(value)}")
+    ]
 
 
 @dataclass
@@ -86,7 +88,9 @@ def foreshock(tmp_path):
     """Runs a deck, given as a path or as text, into a new folder unless `folder` names one."""
     runs = iter(range(10**6))
 
-    def run(deck, *args, ranks=1, threads=1, check=True, folder=None, program="foreshock", env=None):
+    def run(
+        deck, *args, ranks=1, threads=1, check=True, folder=None, program="foreshock", env=None
+    ):
         number = next(runs)
         folder = folder or tmp_path / f"run_{number}"
         if isinstance(deck, str):

@@ -420,7 +420,6 @@ def test_neutral_values_pass_in_silence():
 @pytest.mark.parametrize(
     ("overrides", "notice"),
     [
-        (["particles.species.1.tracking=true"], "tracking"),
         (["output.fields.mom_smooth=2"], "smoothing"),
         (["output.fields.smoothing.order=2"], "smoothing"),
         (["output.format=BPFile"], "HDF5"),

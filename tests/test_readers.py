@@ -5,6 +5,9 @@ import pytest
 from scipy import constants
 
 import foreshock as post
+from conftest import settings
+from foreshock.cli import main
+from foreshock.tracks import follow, kinetic_energy, most_energetic
 from post_deck import CELLS, DRIFT, DUMP_STEPS, DX, ION_MASS, LARMOR0, shock_deck
 
 DENSITY_SI = 1e6
@@ -25,8 +28,14 @@ def view(folder):
 )
 def test_every_series_is_valid_openpmd(foreshock, dim, ranks, filling):
     validator = pytest.importorskip("openpmd_validator.check_h5")
-    result = foreshock(shock_deck(dim), "--set", f"setup.filling_fraction={filling}", ranks=ranks)
-    for series in ("fields", "phase_space", "particles", "spectra"):
+    result = foreshock(
+        shock_deck(dim),
+        *settings({"setup.filling_fraction": filling, "particles.species.1.tracking": True}),
+        ranks=ranks,
+    )
+    every_series = {file.parent.name for file in result.folder.glob("*/*.h5")} - {"checkpoints"}
+    assert every_series >= {"fields", "phase_space", "particles", "spectra"}
+    for series in every_series:
         files = sorted((result.folder / series).iterdir())
         assert [file.name for file in files] == [f"{series}.{s:08d}.h5" for s in DUMP_STEPS]
         for file in files[0], files[-1]:
@@ -68,3 +77,39 @@ def test_viewer_reads_particles_and_phase_space(foreshock):
     counts, bins = view(folder / "phase_space").get_field("x_ux_2", iteration=last)
     assert counts.sum() == len(x)
     assert np.average(bins.ux, weights=counts.sum(axis=0)) == pytest.approx(ux.mean(), abs=bins.dux)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_entitys_reader_opens_fields_particles_and_spectra(foreshock):
+    nt2 = pytest.importorskip("nt2")
+    folder = foreshock(shock_deck(), "--set", "particles.species.2.tracking=true", ranks=2).folder
+    theirs, ours = nt2.Data(str(folder), num_cpus=1), post.open(folder)
+
+    for name in ("Bz", "Ex", "N_2"):
+        field = theirs.fields[name].isel(t=-1).transpose("x", "y")
+        np.testing.assert_array_equal(field, ours.fields.at(name))
+    assert field.x.values == pytest.approx((np.arange(CELLS[0]) + 0.5) * DX)
+    assert theirs.fields.t.values == pytest.approx(ours.fields.times)
+    assert list(theirs.fields.s.values) == DUMP_STEPS
+
+    ions = theirs.particles.isel(t=-1).sel(sp=2).load().sort_values("id")
+    expected = ours.particles.at(2).sortby("id")
+    np.testing.assert_array_equal(ions["id"], expected["id"])
+    for name in ("x", "y", "ux", "uz"):
+        np.testing.assert_array_equal(ions[name], expected[name].astype(ions[name].dtype))
+
+    spectrum = theirs.spectra.N_1.isel(t=-1)
+    np.testing.assert_array_equal(spectrum, ours.spectra.at("spectrum_1"))
+    assert spectrum.E.values[[0, -1]] == pytest.approx([1e-3, 1e3], rel=0.04)  # half a bin
+
+
+def test_tracks_follow_the_most_energetic_particles(foreshock, tmp_path):
+    folder = foreshock(shock_deck(), "--set", "particles.species.2.tracking=true").folder
+    series = post.open(folder).particles
+    ids = most_energetic(series, 2, 3)
+    tracks = follow(series, 2, ids)
+    assert tracks["x"].shape == (len(DUMP_STEPS), 3)
+    assert kinetic_energy(tracks)[-1, 0] == pytest.approx(kinetic_energy(series.at(2)).max().item())
+    assert main(["plot", str(folder), "--kind", "tracks", "-o", str(tmp_path / "tracks.png")]) == 0
+    with pytest.raises(post.RunError, match="species 1 is not tracked"):
+        follow(series, 1, ids)

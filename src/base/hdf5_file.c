@@ -130,6 +130,10 @@ Node group_open(Node parent, const char *name) {
 
 void group_close(Node group) { checked(group.path, H5Gclose(group.id)); }
 
+void node_link(Node parent, const char *name, Node target) {
+  checked(parent.path, H5Olink(target.id, parent.id, name, H5P_DEFAULT, H5P_DEFAULT));
+}
+
 static void attribute_write(Node node, const char *name, hid_t type, int rank, int64_t count,
                             const void *values) {
   const char *path = node.path;
@@ -231,6 +235,14 @@ void dataset_write(Dataset *dataset, const int64_t *start, const int64_t *count,
 void dataset_write_alone(Dataset *dataset, const int64_t *start, const int64_t *count,
                          const void *values) {
   write_block(dataset, start, count, values, H5FD_MPIO_INDEPENDENT);
+}
+
+void scalar_dataset(Node parent, const char *name, ValueType type, const void *value) {
+  const Dataset dataset = dataset_create(parent, name, type, 0, NULL);
+  if (this_rank() == 0)
+    checked(parent.path,
+            H5Dwrite(dataset.node.id, native_type(type), H5S_ALL, H5S_ALL, H5P_DEFAULT, value));
+  checked(parent.path, H5Dclose(dataset.node.id));
 }
 
 void dataset_attribute_int(Dataset *dataset, const char *name, int64_t value) {

@@ -40,6 +40,8 @@ bool node_has(Node parent, const char *name);
 // Opens the group, making it if it is new.
 Node group_open(Node parent, const char *name);
 void group_close(Node group);
+// Gives `target` a second name.
+void node_link(Node parent, const char *name, Node target);
 
 void attribute_scalar(Node node, const char *name, ValueType type, const void *value);
 void attribute_array(Node node, const char *name, ValueType type, int count, const void *values);
@@ -58,6 +60,8 @@ void dataset_write(Dataset *dataset, const int64_t *start, const int64_t *count,
 // Not collective: for a block that is one long run of bytes in the file.
 void dataset_write_alone(Dataset *dataset, const int64_t *start, const int64_t *count,
                          const void *values);
+// A dataset of one value, written whole.
+void scalar_dataset(Node parent, const char *name, ValueType type, const void *value);
 void dataset_attribute_int(Dataset *dataset, const char *name, int64_t value);
 void dataset_attribute_real(Dataset *dataset, const char *name, double value);
 void dataset_close(Dataset *dataset);

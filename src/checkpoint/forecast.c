@@ -4,9 +4,12 @@ double checkpoint_bytes(const Deck *deck, int64_t step) {
   enum { METADATA_BYTES = 20000 };
   const double plane = (double)deck->resolution[1] * (double)deck->resolution[2];
   const double per_plane = plane * FIELD_COMPONENTS * sizeof(real) + sizeof(int64_t);
-  const size_t per_particle = (size_t)deck->dim * sizeof(int64_t) + 3 * sizeof(real);
-  return front_at(deck, step).layer_end * per_plane +
-         most_particles(deck, step) * (double)per_particle + METADATA_BYTES;
+  double words = deck->dim;
+  for (int s = 0; s < deck->species_count; s++)
+    words += (double)deck->species[s].tracking / deck->species_count;
+  const double per_particle = words * sizeof(int64_t) + 3 * sizeof(real);
+  return front_at(deck, step).layer_end * per_plane + most_particles(deck, step) * per_particle +
+         METADATA_BYTES;
 }
 
 // Those that the wall clock asks for cannot be counted beforehand.

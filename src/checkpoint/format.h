@@ -23,6 +23,11 @@ typedef struct {
   Dataset position, u, blocks, parts;
 } SpeciesData;
 
+// A row of `position` has a word for each axis, and then a tracked particle's id.
+static inline int position_width(const Store *store, int species) {
+  return store->grid.dim + store_tracks(store, species);
+}
+
 // A checksum is the sum of these terms over an array, so ranks can take any part of it.
 static inline uint64_t checksum_term(int64_t index, uint64_t word) {
   return hash_add((uint64_t)index * 0x9e3779b97f4a7c15U, word);

@@ -175,12 +175,13 @@ static bool read_block(SpeciesReader *reader, const Span *block) {
   if (block->count > BLOCK_PARTICLES) return false;
   const Grid *grid = &reader->store->grid;
   const int dim = grid->dim, count = (int)block->count;
+  const int width = position_width(reader->store, reader->species);
   Particle *particles = (Particle *)reader->staging->host;
   int64_t *position = (int64_t *)(particles + BLOCK_PARTICLES);
-  double *u = (double *)(position + 3 * BLOCK_PARTICLES);
-  read_rows(reader, &reader->data.position, block->first, count, dim, position);
+  double *u = (double *)(position + 4 * BLOCK_PARTICLES);
+  read_rows(reader, &reader->data.position, block->first, count, width, position);
   read_rows(reader, &reader->data.u, block->first, count, 3, u);
-  const uint64_t checksum = checksum_words(position, dim * block->first, dim * count) +
+  const uint64_t checksum = checksum_words(position, width * block->first, width * count) +
                             checksum_words(u, 3 * block->first, 3 * count);
   if (reader->input->failed || checksum != block->content_checksum) return false;
 
@@ -189,11 +190,12 @@ static bool read_block(SpeciesReader *reader, const Span *block) {
     Particle *particle = &particles[own];
     *particle = (Particle){.species = (int16_t)reader->species};
     EACH (a, 3) {
-      const int64_t place = a < dim ? position[dim * i + a] : 0;
+      const int64_t place = a < dim ? position[width * i + a] : 0;
       particle->cell[a] = (int)(place >> FRACTION_BITS);
       particle->fraction[a] = (int)(place & (ONE_CELL - 1));
       particle->u[a] = (real)u[3 * i + a];
     }
+    if (width > dim) particle->id = (uint64_t)position[width * i + dim];
     own += box_contains(&grid->own, particle->cell);
   }
   settle(reader->store, particles, own);

@@ -50,6 +50,7 @@ static uint64_t write_field(Node root, const Fields *fields, int component,
 typedef struct {
   const Grid *grid;
   int64_t *load;
+  int width;          // of a row of `position`
   Particle *exported; // one block
   int64_t *position;
   real *u;
@@ -60,13 +61,13 @@ typedef struct {
 } Batch;
 
 static void batch_lay_out(Batch *batch, const Staging *staging) {
-  const int64_t dim = batch->grid->dim, room = staging->bytes / BLOCK_PARTICLES - sizeof(Particle);
-  _Static_assert(BLOCK_PARTICLES * (sizeof(Particle) + 6 * 8) <= LEAST_STAGING_BYTES,
+  const int64_t width = batch->width, room = staging->bytes / BLOCK_PARTICLES - sizeof(Particle);
+  _Static_assert(BLOCK_PARTICLES * (sizeof(Particle) + 7 * 8) <= LEAST_STAGING_BYTES,
                  "no block fits");
-  batch->capacity = (int)min_long(room / (dim * 8 + 3 * sizeof(real)), MOST_BATCH_BLOCKS);
+  batch->capacity = (int)min_long(room / (width * 8 + 3 * sizeof(real)), MOST_BATCH_BLOCKS);
   batch->exported = (Particle *)staging->host;
   batch->position = (int64_t *)(batch->exported + BLOCK_PARTICLES);
-  batch->u = (real *)(batch->position + dim * batch->capacity * BLOCK_PARTICLES);
+  batch->u = (real *)(batch->position + width * batch->capacity * BLOCK_PARTICLES);
 }
 
 static Span span_create(Box cells, int64_t first, int64_t count, uint64_t content_checksum) {
@@ -77,25 +78,26 @@ static Span span_create(Box cells, int64_t first, int64_t count, uint64_t conten
 }
 
 static void batch_add_exported(Batch *batch, int count) {
-  const int dim = batch->grid->dim, first_plane = batch->grid->own.lo[0];
+  const int dim = batch->grid->dim, width = batch->width, first_plane = batch->grid->own.lo[0];
   const int64_t first = batch->first_particle + batch->particle_count;
-  int64_t *position = batch->position + dim * batch->particle_count;
+  int64_t *position = batch->position + width * batch->particle_count;
   real *u = batch->u + 3 * batch->particle_count;
   Box cells = {{INT_MAX, INT_MAX, INT_MAX}, {0, 0, 0}};
   uint64_t checksum = 0;
   for (int i = 0; i < count; i++) {
     const Particle particle = batch->exported[i];
+    if (width > dim) position[width * i + dim] = (int64_t)particle.id;
     batch->load[particle.cell[0] - first_plane]++;
     EACH (a, 3) {
       cells.lo[a] = min_int(cells.lo[a], particle.cell[a]);
       cells.hi[a] = max_int(cells.hi[a], particle.cell[a] + 1);
       if (a < dim)
-        position[dim * i + a] = (int64_t)particle.cell[a] * ONE_CELL + particle.fraction[a];
+        position[width * i + a] = (int64_t)particle.cell[a] * ONE_CELL + particle.fraction[a];
       u[3 * i + a] = particle.u[a];
     }
   }
   for (int k = 0; k < 3 * count; k++) checksum += checksum_real_term(3 * first + k, u[k]);
-  checksum += checksum_words(position, dim * first, dim * count);
+  checksum += checksum_words(position, width * first, width * count);
   batch->blocks[batch->block_count++] = span_create(cells, first, count, checksum);
   batch->particle_count += count;
 }
@@ -107,7 +109,7 @@ static void write_rows(Dataset *dataset, int64_t first, int64_t count, int width
 
 static void batch_flush(Batch *batch, SpeciesData *data) {
   const int64_t first = batch->first_particle, count = batch->particle_count;
-  write_rows(&data->position, first, count, batch->grid->dim, batch->position);
+  write_rows(&data->position, first, count, batch->width, batch->position);
   write_rows(&data->u, first, count, 3, batch->u);
   write_rows(&data->blocks, batch->first_block, batch->block_count, SPAN_WORDS, batch->blocks);
   batch->first_particle += count;
@@ -124,7 +126,7 @@ static int64_t write_species(Node root, const Store *store, int species, int64_t
                              Output *output) {
   const int64_t own = exporter_begin(&output->exporter, store, species, 1), all = ranks_sum(own);
   const int64_t blocks = divide_up(own, BLOCK_PARTICLES);
-  Batch batch = {.grid = &store->grid};
+  Batch batch = {.grid = &store->grid, .width = position_width(store, species)};
   batch.load = load;
   batch.first_particle = ranks_sum_before(own);
   batch.first_block = ranks_sum_before(blocks);
@@ -134,12 +136,13 @@ static int64_t write_species(Node root, const Store *store, int species, int64_t
   SpeciesData data;
   data.parts = create_table(group, "parts", VALUE_U64, rank_count(), SPAN_WORDS);
   data.blocks = create_table(group, "blocks", VALUE_U64, ranks_sum(blocks), SPAN_WORDS);
-  data.position = create_table(group, "position", VALUE_I64, all, store->grid.dim);
+  data.position = create_table(group, "position", VALUE_I64, all, batch.width);
   data.u = create_table(group, "u", VALUE_REAL, all, 3);
   const Span part = span_create(store->grid.own, batch.first_block, blocks, 0);
   write_rows(&data.parts, this_rank(), 1, SPAN_WORDS, &part);
   for (int64_t left = blocks; left > 0; left--) {
-    batch_add_exported(&batch, exporter_next(&output->exporter, batch.exported, BLOCK_PARTICLES));
+    batch_add_exported(&batch,
+                       exporter_next(&output->exporter, batch.exported, NULL, BLOCK_PARTICLES));
     if (batch.block_count == batch.capacity || left == 1) batch_flush(&batch, &data);
   }
   dataset_close(&data.parts);

@@ -57,6 +57,7 @@ typedef struct {
   char label[MAX_NAME];
   double mass, charge;
   Pusher pusher;
+  bool tracking;
 } SpeciesDeck;
 
 typedef struct {

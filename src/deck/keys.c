@@ -136,7 +136,10 @@ static const Key rows[] = {
      STORED(real, species[0].charge), REQUIRED},
     {"particles.species.#.pusher", "`\"None\"` holds the species still.",
      STORED(choice, species[0].pusher), .fallback = "\"Boris\"", CHOICES("Boris", "None")},
-    {"particles.species.#.tracking", "Particle tracking.", SKIPPED(flag, "false")},
+    {"particles.species.#.tracking",
+     "Gives each particle an id. Dumps then hold the same particles every time, with the fields at "
+     "each.",
+     STORED(flag, species[0].tracking), .fallback = "false"},
     {"particles.species.#.radiative_drag", "Radiative drag.", UNAVAILABLE, .fallback = "\"None\""},
     {"particles.species.#.cooling", "Radiative drag.", UNAVAILABLE, .fallback = "\"None\""},
     {"particles.species.#.emission", "Photon emission.", UNAVAILABLE, .fallback = "\"None\""},

@@ -56,3 +56,8 @@ INLINE uint64_t grid_cell_number(const Grid *grid, const int cell[3]) {
              (uint64_t)grid->cells[0] +
          (uint64_t)cell[0];
 }
+
+// A number for the `ordinal`-th of something along x in a cell's row, whatever the box's length.
+INLINE uint64_t grid_place_number(const Grid *grid, int64_t ordinal, const int cell[3]) {
+  return (uint64_t)((ordinal * grid->cells[2] + cell[2]) * grid->cells[1] + cell[1]);
+}

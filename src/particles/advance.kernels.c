@@ -1,37 +1,6 @@
 #include "particles/deposit.h"
 #include "particles/leavers.h"
 
-// Half a cell beyond a wall, puts the mirror image of the components that lie there. All are even.
-KERNEL_INLINE void cache_mirror(FieldCache *cache, const Grid *grid, const int corner[3]) {
-  EACH (a, DIM)
-    EACH (side, 2) {
-      const int beyond = (side ? grid->cells[a] : -1) - corner[a] + 1;
-      if (grid->periodic[a] || beyond < 0 || beyond >= CACHE_CELLS(a)) continue;
-      TEAM_EACH (i, CACHE_SIZE / CACHE_CELLS(a)) {
-        const int index =
-            i % CACHE_STRIDE(a) + (i / CACHE_STRIDE(a) * CACHE_CELLS(a) + beyond) * CACHE_STRIDE(a);
-        EACH (c, FIELD_COMPONENTS)
-          if (staggered(c, a))
-            cache->value[c][index] = cache->value[c][index + (side ? -1 : 1) * CACHE_STRIDE(a)];
-      }
-      team_sync();
-    }
-}
-
-// Ends with the team in step.
-KERNEL_INLINE void cache_fill(FieldCache *cache, const Advance *advance, const int corner[3]) {
-  const Grid *grid = &advance->grid;
-  const Box known = box_grow(grid->own, DIM, 1, 1), part = around_tile(&known, corner, 1);
-  TEAM_EACH_3D (place, part, CACHE_CELLS(0), CACHE_CELLS(1), CACHE_CELLS(2)) {
-    const real *first = advance->field_values + index_around_tile(&grid->field, corner, place);
-    const int index = place[0] + place[1] * CACHE_STRIDE(1) + place[2] * CACHE_STRIDE(2);
-    EACH (c, FIELD_COMPONENTS)
-      lane_store(&cache->value[c][index], lane_load(first + c * grid->field.size), LANES);
-  }
-  team_sync();
-  cache_mirror(cache, grid, corner);
-}
-
 // LANES particles of a list.
 typedef struct {
   Page *page;
@@ -155,7 +124,7 @@ TEAM_KERNEL(advance_shards, Advance) {
   const Bounds bounds = tile_bounds(args, &shard);
   sums_clear(&work.sums);
   if (team_leader()) work.leavers.count = 0;
-  cache_fill(&work.cache, args, shard.corner);
+  cache_fill(&work.cache, &args->grid, args->field_values, shard.corner);
 
   for (int s = 0; s < store->species_count; s++) {
     const Mover mover = args->species[s];

@@ -6,6 +6,8 @@ void exporter_create(Exporter *exporter, Memory *memory, const Store *store) {
   *exporter = (Exporter){
       .counts = memory_take(memory, PURPOSE_OUTPUT, SPACE_PINNED, store->list_count, sizeof(int)),
       .total = memory_take(memory, PURPOSE_OUTPUT, SPACE_DEVICE, 1, sizeof(int64_t)),
+      .felt = memory_take(memory, PURPOSE_OUTPUT, SPACE_DEVICE,
+                          store->tracked ? store->transit.capacity : 0, sizeof(FeltField)),
   };
 }
 
@@ -25,6 +27,11 @@ int64_t exporter_begin(Exporter *exporter, const Store *store, int species, int6
   selection->total = NULL;
   exporter->batch_length = exporter->batch_taken = 0;
   return total;
+}
+
+void exporter_add_fields(Exporter *exporter, const real *field_values) {
+  exporter->selection.field_values = field_values;
+  exporter->selection.felt = exporter->felt;
 }
 
 static int list_length(const Exporter *exporter, int64_t team) {
@@ -54,7 +61,7 @@ static void select_batch(Exporter *exporter) {
   selection->first_team = list_goes_on ? first : max_long(end, first + 1);
 }
 
-int exporter_next(Exporter *exporter, Particle *particles, int capacity) {
+int exporter_next(Exporter *exporter, Particle *particles, FeltField *felt, int capacity) {
   const Store *store = &exporter->selection.store;
   int count = 0;
   while (count < capacity) {
@@ -66,6 +73,9 @@ int exporter_next(Exporter *exporter, Particle *particles, int capacity) {
     }
     device_copy(particles + count, store->transit.particles + exporter->batch_taken,
                 (size_t)length * sizeof(Particle));
+    if (exporter->selection.felt)
+      device_copy(felt + count, exporter->felt + exporter->batch_taken,
+                  (size_t)length * sizeof *felt);
     exporter->batch_taken += length;
     count += length;
   }

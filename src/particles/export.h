@@ -1,8 +1,12 @@
 // Streams one species' particles to the host, a bufferful at a time, by way of the transit buffer.
-// A sample of one in `stride` is chosen by each particle's own state.
+// A sample of one in `stride` is chosen by each particle's id, or else by its state.
 #pragma once
 
 #include "particles/store.h"
+
+typedef struct {
+  real value[FIELD_COMPONENTS];
+} FeltField;
 
 typedef struct {
   Grid grid;
@@ -12,6 +16,8 @@ typedef struct {
   int64_t first_team;
   int first_index, end_index; // the part of each list to look at
   int64_t *total;             // where to count the sample, in place of copying it
+  const real *field_values;   // where the fields at each particle are wanted too
+  FeltField *felt;            // beside the transit buffer
 } Selection;
 
 // The team whose particles go out `index`-th. Tiles go with x slowest, the axis that ranks are
@@ -23,8 +29,9 @@ INLINE int64_t export_team(const Store *store, int64_t index) {
 }
 
 typedef struct {
-  int *counts;    // on the host, of every list
-  int64_t *total; // on the device
+  int *counts;     // on the host, of every list
+  int64_t *total;  // on the device
+  FeltField *felt; // on the device
   Selection selection;
   int batch_length, batch_taken;
 } Exporter;
@@ -35,7 +42,10 @@ C_LINKAGE void exporter_create(Exporter *exporter, Memory *memory, const Store *
 C_LINKAGE int64_t exporter_begin(Exporter *exporter, const Store *store, int species,
                                  int64_t stride);
 
+// For a tracked species, after exporter_begin: exporter_next is to give the fields too.
+C_LINKAGE void exporter_add_fields(Exporter *exporter, const real *field_values);
+
 // Returns how many it copied: `capacity`, until the last call or two.
-C_LINKAGE int exporter_next(Exporter *exporter, Particle *particles, int capacity);
+C_LINKAGE int exporter_next(Exporter *exporter, Particle *particles, FeltField *felt, int capacity);
 
 DECLARE_KERNEL(select_particles, Selection, int64_t)

@@ -27,7 +27,7 @@ OWN_KERNEL(CELL_KERNEL, OWN(start_fields), FieldStart) {
 // count is rounded at random, so that the mean density is right.
 KERNEL_INLINE Particle create_particle(const PlasmaLoad *load, int species, int64_t cell_index,
                                        int ordinal) {
-  Particle particle = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}, NO_SPECIES, false};
+  Particle particle = particle_blank(NO_SPECIES);
   box_cell(&load->box, cell_index, DIM, particle.cell);
   const uint64_t place = grid_cell_number(&load->grid, particle.cell);
   double uniform[4], x[3] = {0, 0, 0};
@@ -49,6 +49,8 @@ KERNEL_INLINE Particle create_particle(const PlasmaLoad *load, int species, int6
   random = random_stream(load->seed, DRAW_CELL_MOMENTUM, species, place, ordinal);
   sample_in_volume(&random, &gas, load->setup.mass[species], particle.u);
   particle.species = (int16_t)species;
+  const int64_t along_x = (int64_t)particle.cell[0] * load->most_per_cell + ordinal;
+  particle.id = particle_id(species, false, grid_place_number(&load->grid, along_x, particle.cell));
   return particle;
 }
 

@@ -20,6 +20,7 @@ TEAM_KERNEL(replace_escaped, Injection) {
     Random random = random_stream(args->seed, DRAW_REPLACEMENT, s, hash, 0);
     sample_through_plane(&random, &args->upstream[s], args->mass[s], particle.u);
     particle.escaped = false;
+    particle.id = replacement_id(particle.id);
     flow_record(&flows->entered[s], particle_kinetic(&particle), store->tally);
     store->transit.particles[i] = particle;
   }
@@ -34,7 +35,7 @@ TEAM_KERNEL(supply_plasma, Injection) {
 
   LAUNCH_EACH (i, box_volume(&args->edge) * candidates) {
     const int64_t ordinal = (int64_t)before + i % candidates;
-    Particle particle = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}, 0, false};
+    Particle particle = particle_blank(0);
     box_cell(&args->edge, i / candidates, DIM, particle.cell);
     const int column[3] = {0, particle.cell[1], particle.cell[2]};
     const uint64_t place = grid_cell_number(&args->grid, column);
@@ -52,6 +53,7 @@ TEAM_KERNEL(supply_plasma, Injection) {
       random = random_stream(args->seed, DRAW_SUPPLY_MOMENTUM, s, place, ordinal);
       sample_through_plane(&random, &args->upstream[s], args->mass[s], particle.u);
       particle.species = (int16_t)s;
+      particle.id = particle_id(s, true, grid_place_number(&args->grid, ordinal, particle.cell));
       flow_record(&store->tally->flows.entered[s], particle_kinetic(&particle), store->tally);
       transit_put(store, first + s, &particle);
     }

@@ -116,6 +116,7 @@ KERNEL_INLINE int leavers_remove(Leavers *leavers, const Advance *advance, const
     Page *to = page_holding(store, list, hole);
     EACH (a, DIM) to->position[a][hole % PAGE_SLOTS] = lane_at(position[a], 0);
     EACH (a, 3) to->u[a][hole % PAGE_SLOTS] = from->u[a][tail];
+    if (store_tracks(store, species)) *id_at(store, list, hole) = *id_at(store, list, staying + k);
   }
   team_sync();
   return staying;

@@ -43,11 +43,22 @@ KERNEL_INLINE Page *page_holding(const Store *store, int64_t list, int index) {
   return page_at(store, list_pages(store, list)[(unsigned)index / PAGE_SLOTS]);
 }
 
+KERNEL_INLINE uint64_t *id_at(const Store *store, int64_t list, int index) {
+  const int64_t page = list_pages(store, list)[(unsigned)index / PAGE_SLOTS];
+  return store->ids + page * PAGE_SLOTS + (unsigned)index % PAGE_SLOTS;
+}
+
+KERNEL_INLINE Particle particle_blank(int species) {
+  const Particle particle = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}, (int16_t)species, false, 0};
+  return particle;
+}
+
 KERNEL_INLINE Particle shard_particle(const Store *store, const Shard *shard, int species,
                                       int index) {
   const Page *page = page_holding(store, shard->first_list + species, index);
   const int slot = (unsigned)index % PAGE_SLOTS;
-  Particle particle = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}, (int16_t)species, 0};
+  Particle particle = particle_blank(species);
+  if (store_tracks(store, species)) particle.id = *id_at(store, shard->first_list + species, index);
   EACH (a, DIM) {
     particle.cell[a] = shard->corner[a] + (page->position[a][slot] >> FRACTION_BITS);
     particle.fraction[a] = page->position[a][slot] & (ONE_CELL - 1);

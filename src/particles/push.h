@@ -1,54 +1,7 @@
-// The fields at a particle, and what they do to its momentum.
+// What the fields do to a particle's momentum.
 #pragma once
 
-#include "particles/pages.h"
-
-// A tile's copy of E and B reaches one cell beyond it on each side.
-#define CACHE_CELLS(axis) ((axis) < DIM ? TILE(axis) + 2 : 1)
-#define CACHE_STRIDE(axis) ((axis) == 0 ? 1 : CACHE_CELLS(0) * ((axis) == 1 ? 1 : CACHE_CELLS(1)))
-enum { CACHE_SIZE = CACHE_CELLS(0) * CACHE_CELLS(1) * CACHE_CELLS(2) };
-
-typedef struct {
-  real value[FIELD_COMPONENTS][CACHE_SIZE + LANES - 1]; // whole vectors overrun the last row
-} FieldCache;
-
-KERNEL_INLINE Reals cell_fraction(Ints fixed) {
-  return lane_to_reals(fixed) * (real)(1.0 / ONE_CELL);
-}
-
-KERNEL_INLINE Reals lerp(Reals from, Reals to, Reals weight) {
-  return lane_fma(weight, to - from, from);
-}
-
-// Interpolates each component linearly, straight from its staggered points.
-KERNEL_INLINE void gather_fields(const FieldCache *cache, const Ints position[DIM],
-                                 Reals field[FIELD_COMPONENTS]) {
-  Ints offset[DIM][2]; // [axis][whether staggered]
-  Reals weight[DIM][2];
-  EACH (a, DIM)
-    EACH (half, 2) {
-      const Ints shifted = position[a] + (half ? ONE_CELL / 2 : (int)ONE_CELL);
-      offset[a][half] = (shifted >> (int)FRACTION_BITS) * CACHE_STRIDE(a);
-      weight[a][half] = cell_fraction(shifted & (ONE_CELL - 1));
-    }
-
-  EACH (c, FIELD_COMPONENTS) {
-    Ints index = offset[0][staggered(c, 0)];
-    EACH (a, DIM - 1) index += offset[a + 1][staggered(c, a + 1)];
-    Reals rows[1 << (DIM - 1)];
-    EACH (row, 1 << (DIM - 1)) {
-      const real *first =
-          cache->value[c] + (row & 1) * CACHE_STRIDE(1) + (row >> 1) * CACHE_STRIDE(2);
-      Reals pair[2];
-      lane_gather_pair(first, index, pair);
-      rows[row] = lerp(pair[0], pair[1], weight[0][staggered(c, 0)]);
-    }
-    EACH (a, DIM - 1)
-      EACH (row, 1 << (DIM - 2 - a))
-        rows[row] = lerp(rows[2 * row], rows[2 * row + 1], weight[a + 1][staggered(c, a + 1)]);
-    field[c] = rows[0];
-  }
-}
+#include "particles/gather.h"
 
 KERNEL_INLINE Reals one_plus_square(const Reals v[3]) {
   return lane_fma(v[0], v[0], lane_fma(v[1], v[1], lane_fma(v[2], v[2], lane_reals(1))));

@@ -24,9 +24,23 @@ typedef struct {
   real u[3];       // four-velocity, half a step earlier
   int16_t species; // or NO_SPECIES, in an unused entry
   int16_t escaped; // it met the injector's edge, and is to be replaced by upstream plasma
+  uint64_t id;     // kept only for tracked species
 } Particle;
 
 enum { NO_SPECIES = -1 };
+
+// Ids are made from how a particle came to be, so they are unique with no word between ranks. From
+// the lowest bit: its species; whether the injector supplied it; its number among the particles
+// loaded, or supplied; and how often the injector has replaced it, modulo 2^13.
+enum { ID_GENERATION_SHIFT = 50 };
+
+INLINE uint64_t particle_id(int species, bool supplied, uint64_t number) {
+  return (number * 2 + supplied) * MAX_SPECIES + (uint64_t)species;
+}
+
+INLINE uint64_t replacement_id(uint64_t id) {
+  return (id + ((uint64_t)1 << ID_GENERATION_SHIFT)) & INT64_MAX;
+}
 
 typedef struct {
   Particle *particles;
@@ -46,6 +60,8 @@ typedef struct {
   int table_width;
 
   char *pages;
+  uint64_t *ids;    // for each slot of each page, where any species is tracked
+  unsigned tracked; // bit s for species s
   int page_count;
   int *free_pages, *free_count; // a stack
 
@@ -62,6 +78,8 @@ C_LINKAGE void store_set_grid(Store *store, const Grid *grid);
 
 // Puts the particles in transit into their lists. All must belong to this rank.
 C_LINKAGE void store_settle(Store *store);
+
+INLINE bool store_tracks(const Store *store, int species) { return store->tracked >> species & 1; }
 
 // One for each shard of each tile.
 INLINE int64_t store_teams(const Store *store) { return box_volume(&store->tiles) * store->shards; }

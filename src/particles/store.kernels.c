@@ -1,6 +1,4 @@
 // Settling takes two launches, so that no member ever waits for another to find it a page.
-#include "base/tally_kernel.h"
-#include "particles/export.h"
 #include "particles/pages.h"
 
 TEAM_KERNEL(fill_free_pages, Store) {
@@ -40,26 +38,12 @@ TEAM_KERNEL(place_particles, Store) {
     Particle particle = args->transit.particles[i];
     if (particle.species == NO_SPECIES) continue;
     particle_wrap(&args->grid, &particle);
-    Page *page = page_holding(args, list_for(args, &particle), args->slots[i]);
+    const int64_t list = list_for(args, &particle);
+    if (store_tracks(args, particle.species)) *id_at(args, list, args->slots[i]) = particle.id;
+    Page *page = page_holding(args, list, args->slots[i]);
     const int slot = args->slots[i] % PAGE_SLOTS;
     EACH (a, DIM)
       page->position[a][slot] = particle.cell[a] % TILE(a) * ONE_CELL + particle.fraction[a];
     EACH (a, 3) page->u[a][slot] = particle.u[a];
   }
-}
-
-TEAM_KERNEL(select_particles, Selection) {
-  const Store *store = &args->store;
-  const Shard shard = store_shard(store, export_team(store, args->first_team + team.index));
-  const int end = min_int(shard_count(store, &shard, args->species), args->end_index);
-  int64_t selected = 0;
-  TEAM_EACH (i, end - args->first_index) {
-    const Particle particle = shard_particle(store, &shard, args->species, args->first_index + i);
-    if (args->highest_hash < UINT64_MAX &&
-        particle_hash(&args->grid, &particle) > args->highest_hash)
-      continue;
-    selected++;
-    if (!args->total) transit_put(store, atomic_add(store->transit.count, 1), &particle);
-  }
-  if (args->total) team_add_to_total(args->total, selected);
 }

@@ -25,9 +25,11 @@ from foreshock.panels import (
 from foreshock.run import Run
 from foreshock.series import SPACE, RunError, Series
 from foreshock.spectrum import Spectrum
+from foreshock.tracks import follow, kinetic_energy, most_energetic, tracked_species
 
 WIDTH = 7.0  # inches: the two columns of a journal's page
 MAX_STACK_ROWS = 512
+TRACKS_DRAWN = 5
 STYLE = {
     # Okabe and Ito's colours, which colour-blind readers can tell apart.
     "axes.prop_cycle": "cycler(color=['#0072B2', '#D55E00', '#009E73', '#CC79A7', '#E69F00'])",
@@ -189,6 +191,23 @@ def spectra(figure: Figure, view: View) -> None:
     _title(figure, view, series)
 
 
+def tracks(figure: Figure, view: View) -> None:
+    """Place and energy against time, for the most energetic particles of each tracked species."""
+    series = view.run.particles
+    numbers, last = tracked_species(series), view.index(series)
+    figure.set_size_inches(WIDTH, 4.6)
+    grid = figure.subplots(2, len(numbers), sharex=True, squeeze=False)
+    for (place, energy), number in zip(grid.T, numbers, strict=True):
+        ids = most_energetic(series, number, TRACKS_DRAWN, last)
+        paths = follow(series, number, ids).sel(t=slice(series.times[last]))
+        times = paths["t"].values / view.time_unit
+        place.plot(times, paths["x"].values / view.length_unit)
+        place.set(ylabel=view.length_label("x"), title=view.run.species[number - 1].label)
+        energy.plot(times, kinetic_energy(paths).values)
+        energy.set(xlabel=view.time_label, ylabel=r"$\gamma - 1$", yscale="log")
+    _title(figure, view, series)
+
+
 def memory(figure: Figure, record: MemoryRecord) -> None:
     """Host and device memory of the largest rank, against the step."""
     history = record.history
@@ -221,4 +240,5 @@ KINDS = {
     "stack": Kind(stack, lambda run: run.fields),
     "spectra": Kind(spectra, lambda run: run.spectra),
     "slice": Kind(field_slice, lambda run: run.fields),
+    "tracks": Kind(tracks, lambda run: run.particles),
 }

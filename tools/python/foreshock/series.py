@@ -219,23 +219,28 @@ class ParticleSeries(Series):
             return [int(name.removeprefix("species_")) for name in dump.get("particles", ())]
 
     def at(self, species: int, index: int = -1) -> xr.Dataset:
-        """Places `x`, `y`, `z` (as many as the run has) and four-velocities `ux`, `uy`, `uz`."""
+        """Places `x`, `y`, `z` (as many as the run has) and four-velocities `ux`, `uy`, `uz`.
+
+        A tracked species also has `id`, and the fields `Ex` to `Bz` at each particle.
+        """
         group = f"particles/species_{species}"
         with self._dump(index) as dump:
             if group not in dump:
                 saved = ", ".join(dump.get("particles", ()))
                 raise RunError(f"species {species} is not in {self.paths[index]}; it has {saved}")
             records = dump[group]
-            terms = {a: [f"positionOffset/{a}", f"position/{a}"] for a in records["position"]}
-            terms |= {f"u{axis}": [f"momentum/{axis}"] for axis in SPACE}
+            paths = {axis: f"position/{axis}" for axis in records["position"]}
+            paths |= {f"u{axis}": f"momentum/{axis}" for axis in SPACE}
+            if "id" in records:
+                paths |= {"id": "id"} | {f + axis: f"{f}/{axis}" for f in "EB" for axis in SPACE}
             variables = {}
-            for name, paths in terms.items():
-                read = partial(self._read_sum, index, [f"{group}/{path}" for path in paths])
-                first = records[paths[0]]
-                variables[name] = _OnDisk(first.shape, first.dtype, read).labelled(["particle"])
+            for name, path in paths.items():
+                read = partial(self._read_column, index, f"{group}/{path}")
+                column = records[path]
+                variables[name] = _OnDisk(column.shape, column.dtype, read).labelled(["particle"])
             attrs = {key: records[key].attrs["value"] for key in ("mass", "charge", "weighting")}
         return xr.Dataset(variables, {"t": self.times[index], "step": self.steps[index]}, attrs)
 
-    def _read_sum(self, index: int, paths: list[str], key: Key) -> Array:
+    def _read_column(self, index: int, path: str, key: Key) -> Array:
         with self._dump(index) as dump:
-            return np.asarray(sum(dump[path][key] for path in paths))
+            return np.asarray(dump[path][key])

@@ -1,0 +1,33 @@
+#include "particles/export.h"
+
+#include "base/tally_kernel.h"
+#include "particles/gather.h"
+
+// A tracked particle is chosen by its id, so it is in every sample or in none.
+KERNEL_INLINE bool in_sample(const Selection *selection, const Particle *particle) {
+  if (selection->highest_hash == UINT64_MAX) return true;
+  const bool tracked = store_tracks(&selection->store, selection->species);
+  const uint64_t hash =
+      tracked ? hash_add(0, particle->id) : particle_hash(&selection->grid, particle);
+  return hash <= selection->highest_hash;
+}
+
+TEAM_KERNEL(select_particles, Selection) {
+  TEAM_SHARED FieldCache cache;
+  const Store *store = &args->store;
+  const Shard shard = store_shard(store, export_team(store, args->first_team + team.index));
+  const int end = min_int(shard_count(store, &shard, args->species), args->end_index);
+  if (args->field_values) cache_fill(&cache, &args->grid, args->field_values, shard.corner);
+
+  int64_t selected = 0;
+  TEAM_EACH (i, end - args->first_index) {
+    const Particle particle = shard_particle(store, &shard, args->species, args->first_index + i);
+    if (!in_sample(args, &particle)) continue;
+    selected++;
+    if (args->total) continue;
+    const int index = atomic_add(store->transit.count, 1);
+    transit_put(store, index, &particle);
+    if (args->field_values) gather_at(&cache, &particle, shard.corner, args->felt[index].value);
+  }
+  if (args->total) team_add_to_total(args->total, selected);
+}
