@@ -12,6 +12,7 @@ BUSY = {
     "setup.filling_fraction": 0.5,
     "setup.injector_velocity": 0.5,
     "output.particles.stride": 1,
+    "checkpoint.keep": 1,
 }
 TRACKED = BUSY | {f"particles.species.{s}.tracking": True for s in (1, 2)}
 
