@@ -130,19 +130,23 @@ def test_a_cold_magnetized_inflow_launches_no_waves(foreshock, cells):
     within("waves from a cold inflow, over B", errors, 1e-3)
 
 
-def edge_history(foreshock, box, upstream, field):
-    """Means over each quarter of a run: the density and the energy of field fluctuations in the
-    plasma near the edge, and that energy from the edge across the vacuum gap."""
+SCATTER = 0.25  # of the energy of field noise, as a mean over ten dumps
+
+
+def edge_history(foreshock, box, upstream, field, layer=LAYER):
+    """Means over each quarter of a run: the density near the edge, and the energy of each field
+    component's noise in the plasma there, and from the edge across the vacuum gap."""
     keys = setup(**upstream, Bmag=field, Btheta=70, Bphi=30)
+    keys["grid.boundaries.match.ds"] = layer * box.dx
     result = box.run(foreshock, keys | fields_every(box.steps // 40, "E", "B", "N"))
-    rows = []
+    density, plasma, gap = [], [], []
     for step in result.steps("fields")[1:]:
         edge = edge_at(box, upstream, step)
-        energy = np.sum(field_errors(result, step) ** 2, axis=0)
-        density = mesh(result.dump("fields", step), "N")[edge - 24 : edge]
-        gap = energy[edge - 2 : edge + box.filters + 4]
-        rows.append([density.mean(), energy[edge - 24 : edge - 8].mean(), gap.mean()])
-    return np.reshape(rows, (4, 10, 3)).mean(axis=1).T
+        energy = np.mean(field_errors(result, step).reshape(6, box.cells[0], -1) ** 2, axis=2)
+        density.append(mesh(result.dump("fields", step), "N")[edge - 24 : edge].mean())
+        plasma.append(energy[:, edge - 24 : edge - 8].mean(axis=1))
+        gap.append(energy[:, edge - 2 : edge + box.filters + 4].mean(axis=1))
+    return [np.reshape(rows, (4, 10, -1)).mean(axis=1) for rows in (density, plasma, gap)]
 
 
 @pytest.mark.parametrize(
@@ -157,18 +161,22 @@ def test_a_magnetized_flow_stays_uniform_over_many_crossings(foreshock, cells, s
     density, plasma, gap = edge_history(foreshock, box, upstream, 0.5)
     within("density over many crossings", density - 1, 0.01)
     # The gap has no sources, and holds only what the plasma's noise sends out.
-    within("noise at the edge over that in the plasma", gap / plasma, 1)
-    # Means of ten dumps scatter by some 25%.
+    within("noise at the edge over that in the plasma", gap.sum(1) / plasma.sum(1), 1)
     for noise in (plasma, gap):
-        within("late noise over early noise", noise[2:].sum() / noise[:2].sum(), 2)
+        within("late noise over early noise", noise[2:].sum() / noise[:2].sum(), 1 + 4 * SCATTER)
 
 
-@pytest.mark.parametrize(("cells", "velocity"), [([900, 16], 0.6)], ids=str)
+@pytest.mark.parametrize(("cells", "velocity"), [([700, 16], 0.6), ([700, 5, 6], 0.8)], ids=str)
 def test_a_fast_edge_gathers_no_field(foreshock, cells, velocity):
-    """The matching layer moves on by hundreds of cells, and Ex and Bx are rebuilt in each."""
-    box = Experiment(cells, 1200, "shock", cfl=0.9, ppc=2, filters=4, sides=[WALL_AND_INFLOW])
-    _, plasma, gap = edge_history(foreshock, box, flow(0.2, 0.03, velocity, 0.1, 100), 0.02)
-    within("noise at a fast edge over that in the plasma", gap / plasma, 1)
+    """The matching layer moves on by hundreds of cells, and Ex and Bx are rebuilt in each. The gap
+    must hold the same radiation as in front of a layer so thick that it starts like free space."""
+    box = Experiment(cells, 800, "shock", cfl=0.9, ppc=2, filters=4, sides=[WALL_AND_INFLOW])
+    upstream = flow(0.2, 0.03, velocity, 0.1, 100)
+    gap, free = (
+        edge_history(foreshock, box, upstream, 0.02, layer)[2][2:].mean(axis=0)
+        for layer in (LAYER, 280)
+    )
+    within("noise at a fast edge against free space", gap / free - 1, SCATTER)
 
 
 def test_a_plasma_at_rest_neither_drains_nor_fills(foreshock):
