@@ -176,11 +176,15 @@ def test_a_fast_edge_gathers_no_field(foreshock, cells, velocity):
         edge_history(foreshock, box, upstream, 0.02, layer)[2][2:].mean(axis=0)
         for layer in (LAYER, 280)
     )
-    within("noise at a fast edge against free space", gap / free - 1, SCATTER)
+    for components in ([0, 3], [1, 2, 4, 5]):  # those rebuilt, and the others
+        error = gap[components].sum() / free[components].sum() - 1
+        within("noise at a fast edge against free space", error, SCATTER)
 
 
 def test_a_plasma_at_rest_neither_drains_nor_fills(foreshock):
     box = Experiment([96], 8000, "shock", cfl=0.9, ppc=400, masses=(1, 4), sides=[WALL_AND_INFLOW])
     history = box.run(foreshock, setup(**flow(0, 0.05, 0, 1, 100))).history
     assert history["left_2"][-1] > 4 * history["particles_2"][0]
-    within("density at rest", history["particles_2"] / history["particles_2"][0] - 1, 0.01)
+    count = history["particles_2"]
+    # A volume that is open to a reservoir holds a Poisson number of particles.
+    within("count at rest, in sigma", (count - count[0]) / np.sqrt(count[0]), 5)
