@@ -127,6 +127,7 @@ def test_a_cold_magnetized_inflow_launches_no_waves(foreshock, cells):
     keys = setup(**flow(0.5, 0, 0.2, 0.4, 100), Bmag=1, Btheta=70, Bphi=30)
     result = box.run(foreshock, keys | fields_every(100, "E", "B"))
     errors = [field_errors(result, step) for step in result.steps("fields")]
+    # A requirement: under 1% of the motional field, whose mismatch would launch them.
     within("waves from a cold inflow, over B", errors, 1e-3)
 
 

@@ -108,4 +108,5 @@ def test_energy_is_conserved_through_an_instability(foreshock, cells, sides):
     # be miscounted.
     exchanged = np.max(history["energy_electric"] + history["energy_magnetic"])
     within("energy error over field energy", (total - total[0]) / exchanged, (2 * box.dx) ** 2)
+    # A requirement: well under the 4% to which shock jumps are checked.
     within("energy error over total", total / total[0] - 1, 0.01)
