@@ -30,18 +30,20 @@ static int64_t read_number(const char *folder, const char *name, const char *lab
 }
 
 Footprint footprint_measure(int64_t planned) {
+  const DeviceState device = device_state();
   return (Footprint){.resident = 1024 * read_number("/proc/self", "status", "VmRSS:"),
                      .peak_resident = 1024 * read_number("/proc/self", "status", "VmHWM:"),
-                     .device = device_state().used,
+                     .device = device.used,
+                     .device_free = device.total - device.used,
                      .planned = planned,
                      .node_available = 1024 * read_number("/proc", "meminfo", "MemAvailable:")};
 }
 
 Footprint footprint_worst(Footprint footprint) {
-  footprint.node_available = -footprint.node_available;
+  footprint.node_available *= -1, footprint.device_free *= -1;
   MPI_Allreduce(MPI_IN_PLACE, &footprint, sizeof footprint / sizeof(int64_t), MPI_INT64_T, MPI_MAX,
                 MPI_COMM_WORLD);
-  footprint.node_available = -footprint.node_available;
+  footprint.node_available *= -1, footprint.device_free *= -1;
   return footprint;
 }
 

@@ -8,7 +8,7 @@ typedef struct {
   int64_t resident, peak_resident; // of this process
   int64_t device;                  // in use on this rank's GPU, by all processes
   int64_t planned;                 // what Foreshock itself has taken
-  int64_t node_available;
+  int64_t node_available, device_free;
 } Footprint;
 
 // Allocates nothing.

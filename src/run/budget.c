@@ -4,7 +4,8 @@
 #include "checkpoint/checkpoint.h"
 
 // What MPI-IO and HDF5 take once they write, and the pages of libraries first used in the loop.
-enum { WRITING_BYTES = 6 << 20, LOOP_BYTES = 2 << 20 };
+// Measured with Open MPI 4.1 and HDF5 1.10.
+enum { WRITING_BYTES = 2816 << 10, LOOP_BYTES = 3 << 20 };
 
 // Bytes for one rank.
 typedef struct {

@@ -1,3 +1,4 @@
+#include "doctor/doctor.h"
 #include "run/job.h"
 
 #include <mpi.h>
@@ -6,5 +7,5 @@ int main(int argc, char **argv) {
   int threading;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threading);
   const Options options = options_parse(argc, argv);
-  finish(job_run(&options));
+  finish(options.doctor || options.doctor_probe ? doctor_run(&options) : job_run(&options));
 }

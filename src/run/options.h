@@ -12,7 +12,7 @@ typedef struct {
   int64_t steps; // -1 for no limit
   int ranks;     // to forecast for; 0 for the job's own
   bool restart, overwrite, dry_run, doctor;
-  const char *doctor_probe; // the one check that --doctor has started this process for, or NULL
+  const char *doctor_probe; // the only transport for the doctor to try, or NULL
 } Options;
 
 // Collective. Ends the program after --help, --keys or --version, or a mistake.

@@ -21,7 +21,11 @@ target_link_options(foreshock_audited PRIVATE ${wrapped}
   LINKER:--whole-archive,${counted},--no-whole-archive)
 set_target_properties(foreshock_audited PROPERTIES LINK_DEPENDS ${counted})
 
-foreach(name far_offsets level_slabs)
+foreach(name far_offsets judge_memory level_slabs list_traps)
   add_executable(${name} ${here}/${name}.c)
   target_link_libraries(${name} PRIVATE solver)
 endforeach()
+
+add_library(faulty_mpi MODULE ${here}/faulty_mpi.c)
+target_link_libraries(faulty_mpi PRIVATE MPI::MPI_C)
+target_compile_definitions(faulty_mpi PRIVATE _DEFAULT_SOURCE)

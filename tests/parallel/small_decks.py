@@ -1,17 +1,25 @@
 """Small decks for the tests of ranks and memory, and comparisons of their runs."""
 
+import os
 import re
 
 import h5py
 import numpy as np
+import pytest
 
-from conftest import cmake_setting, settings
+from conftest import BUILD, cmake_setting, settings
 
 ON_GPU = cmake_setting("FORESHOCK_BACKEND") != "cpu"
 SERIES = ("fields", "phase_space", "particles", "spectra")
 AUDITED = "tests/foreshock_audited"
+FAULTY_MPI = {"LD_PRELOAD": str(BUILD / "tests/libfaulty_mpi.so")}
 DX = 0.5
 MIB = 2**20
+
+alone_on_the_device = pytest.mark.skipif(
+    ON_GPU and int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1)) > 1,
+    reason="a GPU's memory figure counts other tests too; run this without -n",
+)
 
 BASE = """
 [simulation]
