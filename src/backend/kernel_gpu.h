@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/gpu_runtime.h"
+#include "grid/grid.h"
 
 #define KERNEL_INLINE static __device__ __forceinline__
 #define TEAM_SHARED __shared__
@@ -136,18 +137,19 @@ KERNEL_INLINE Ints patch_total(const PatchSum *sums, int index, const int[2], in
   }                                                                                                \
   TEAM_BODY(name, Args)
 
-// Blocks a few rows deep, so that stencils across the rows find them in the cache.
+// Blocks a few rows deep, so that stencils across the rows find them in the cache. They start
+// `lead` cells early, on a cache line.
 enum { BLOCK_X = DIM == 1 ? 256 : 64, BLOCK_Y = DIM == 1 ? 1 : DIM == 2 ? 4 : 2 };
 enum { BLOCK_Z = TEAM_SIZE / (BLOCK_X * BLOCK_Y) };
 
 #define CELL_KERNEL(name, Args)                                                                    \
   CELL_BODY(name, Args);                                                                           \
   static __global__ void __launch_bounds__(TEAM_SIZE)                                              \
-      FOR_THIS_DIM(name##_kernel)(GPU_ARGUMENT Args args, Box box) {                               \
-    const int cell[3] = {box.lo[0] + (int)(blockIdx.x * BLOCK_X + threadIdx.x),                    \
+      FOR_THIS_DIM(name##_kernel)(GPU_ARGUMENT Args args, Box box, int lead) {                     \
+    const int cell[3] = {box.lo[0] - lead + (int)(blockIdx.x * BLOCK_X + threadIdx.x),             \
                          DIM > 1 ? box.lo[1] + (int)(blockIdx.y * BLOCK_Y + threadIdx.y) : 0,      \
                          DIM > 2 ? box.lo[2] + (int)(blockIdx.z * BLOCK_Z + threadIdx.z) : 0};     \
-    if (cell[0] < box.hi[0] && cell[1] < box.hi[1] && cell[2] < box.hi[2])                         \
+    if (cell[0] >= box.lo[0] && cell[0] < box.hi[0] && cell[1] < box.hi[1] && cell[2] < box.hi[2]) \
       name##_body(&args, cell, 1);                                                                 \
   }                                                                                                \
   C_LINKAGE void FOR_THIS_DIM(name)(const Args *args, Box box) {                                   \
@@ -156,11 +158,12 @@ enum { BLOCK_Z = TEAM_SIZE / (BLOCK_X * BLOCK_Y) };
         const Box rows = {{box.lo[0], y, z},                                                       \
                           {box.hi[0], y + MAX_LAUNCH_ROWS, z + MAX_LAUNCH_ROWS}};                  \
         const Box part = box_overlap(box, rows);                                                   \
+        const int lead = (box.lo[0] - args->grid.field.origin[0]) & (ROW_ALIGNMENT - 1);           \
         const dim3 threads(BLOCK_X, BLOCK_Y, BLOCK_Z);                                             \
-        const dim3 blocks((unsigned)divide_up(box_size(&part, 0), BLOCK_X),                        \
+        const dim3 blocks((unsigned)divide_up(box_size(&part, 0) + lead, BLOCK_X),                 \
                           (unsigned)divide_up(box_size(&part, 1), BLOCK_Y),                        \
                           (unsigned)divide_up(box_size(&part, 2), BLOCK_Z));                       \
-        FOR_THIS_DIM(name##_kernel)<<<blocks, threads, 0, gpu_stream>>>(*args, part);              \
+        FOR_THIS_DIM(name##_kernel)<<<blocks, threads, 0, gpu_stream>>>(*args, part, lead);        \
         gpu_check(GPU(GetLastError)(), #name);                                                     \
       }                                                                                            \
   }                                                                                                \

@@ -23,6 +23,7 @@
 #endif
 
 // A loop of a few turns, known when compiling. Unrolled, its arrays live in registers.
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define EACH(i, count) UNROLL for (int i = 0; i < (count); i++)
 
 #if FORESHOCK_DOUBLE

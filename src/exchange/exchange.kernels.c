@@ -36,9 +36,7 @@ KERNEL_INLINE void copy_chunk(const HaloCopy *copy, int64_t chunk, bool packing)
   const int64_t volume = (int64_t)segment.size[0] * segment.size[1] * segment.size[2];
   const int length = (int)min_long(volume - first, SEGMENT_CHUNK);
   // Carrying from one axis to the next spares a CPU two divisions for each value.
-  unsigned x = (unsigned)(first % segment.size[0]) + team_member();
-  unsigned y = (unsigned)(first / segment.size[0] % segment.size[1]);
-  unsigned z = (unsigned)(first / segment.size[0] / segment.size[1]);
+  unsigned x = (unsigned)first + team_member(), y = 0, z = 0;
   TEAM_EACH (i, length) {
     if (x >= (unsigned)segment.size[0]) {
       y += x / segment.size[0], x %= segment.size[0];

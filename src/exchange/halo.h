@@ -31,7 +31,7 @@ typedef struct {
   int sign; // of integers to be added; 0 for reals to be copied
 } Segment;
 
-enum { SEGMENT_CHUNK = 2048 };
+enum { SEGMENT_CHUNK = 4096 };
 
 typedef struct {
   Segment *segments;

@@ -74,16 +74,17 @@ int domain_reach(const Domain *domain, const Deck *deck, int64_t step) {
 
 // Storage is as wide as the slab ever gets, and starts where the slab does.
 static Layout make_layout(const Domain *domain, const Box *own, int ghosts) {
-  enum { ALIGNMENT = 8 }; // elements; also as far as a vector load may overrun a row
   const Box widest = domain_box_at(&domain->widest, domain->place);
   Layout layout = {.size = 1};
   for (int a = 0; a < 3; a++) {
-    const int margin = a < domain->grid.dim ? ghosts : 0;
+    const int margin = a >= domain->grid.dim ? 0
+                       : a > 0               ? ghosts
+                               : FIELD_GHOSTS + (int)round_up(ghosts - FIELD_GHOSTS, ROW_ALIGNMENT);
     layout.origin[a] = own->lo[a] - margin;
     layout.stride[a] = layout.size;
-    layout.size *= round_up(box_size(&widest, a) + 2 * margin, a == 0 ? ALIGNMENT : 1);
+    layout.size *= round_up(box_size(&widest, a) + 2 * margin, a == 0 ? ROW_ALIGNMENT : 1);
   }
-  layout.size += ALIGNMENT;
+  layout.size += ROW_ALIGNMENT;
   return layout;
 }
 

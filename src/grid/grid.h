@@ -3,6 +3,10 @@
 
 #include "base/types.h"
 
+// Rows start on multiples of this many elements, and a cell lies alike against them in every array,
+// so that a GPU reads whole cache lines. It also covers what a vector load may overrun.
+enum { ROW_ALIGNMENT = 32 };
+
 // An array over a box of cells, x running fastest, one component after another.
 typedef struct {
   int origin[3];

@@ -62,9 +62,8 @@ void injector_supply(Injector *injector, const Deck *deck, const Store *store, i
     injection.upstream[s] = upstream_plasma(&setup, s);
     injection.mass[s] = setup.mass[s];
   }
-  const double candidates = (double)box_volume(&injection.edge) * (injection.supply.rate + 2);
-  replace_escaped(&injection, device_teams());
-  supply_plasma(&injection, min_long((int64_t)(candidates / 256) + 1, device_teams()));
+  const double crossings = (double)box_volume(&injection.edge) * (deck->ppc0 + 2);
+  inject_plasma(&injection, 2 * min_long((int64_t)(crossings / 256) + 1, device_teams()));
 }
 
 void injector_correct(Injector *injector, const Deck *deck, const Tally *tally, int64_t step) {

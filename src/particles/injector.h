@@ -45,5 +45,4 @@ typedef struct {
   double depth; // in cells, that the plasma drifts in a step
 } Injection;
 
-DECLARE_KERNEL(replace_escaped, Injection, int64_t)
-DECLARE_KERNEL(supply_plasma, Injection, int64_t)
+DECLARE_KERNEL(inject_plasma, Injection, int64_t)

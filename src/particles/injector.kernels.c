@@ -4,12 +4,13 @@
 #include "particles/pages.h"
 #include "particles/sample.h"
 
-TEAM_KERNEL(replace_escaped, Injection) {
+KERNEL_INLINE void replace_escaped(const Injection *args, Team team) {
   const Store *store = &args->store;
   Flows *flows = &store->tally->flows;
-  const int length = queue_length(&store->transit);
-  LAUNCH_EACH (i, length) {
-    if (!store->transit.particles[i].escaped) continue;
+  const int count = *store_escaped_count(store);
+  LAUNCH_EACH (k, count) {
+    const int i = store->slots[k];
+    if (!store->transit.particles[i].escaped) continue; // it has gone to another rank
     Particle particle = store->transit.particles[i];
     particle_wrap(&args->grid, &particle);
     const int s = particle.species;
@@ -28,7 +29,7 @@ TEAM_KERNEL(replace_escaped, Injection) {
 
 // The k-th particle of a cell of the edge enters when the supply passes k plus a random fraction:
 // as quiet as the initial loading, and with no period that could show as stripes.
-TEAM_KERNEL(supply_plasma, Injection) {
+KERNEL_INLINE void supply_plasma(const Injection *args, Team team) {
   const Store *store = &args->store;
   const double before = args->supply.supplied, after = before + args->supply.rate;
   const int candidates = (int)((int64_t)after - (int64_t)before) + 1;
@@ -58,4 +59,13 @@ TEAM_KERNEL(supply_plasma, Injection) {
       transit_put(store, first + s, &particle);
     }
   }
+}
+
+// Both parts wait on long chains of arithmetic, so they run side by side, on every other team.
+TEAM_KERNEL(inject_plasma, Injection) {
+  const Team half = {team.index / 2, team.count / 2};
+  if (team.index % 2)
+    replace_escaped(args, half);
+  else
+    supply_plasma(args, half);
 }

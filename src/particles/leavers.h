@@ -6,10 +6,11 @@
 #include "particles/advance.h"
 #include "particles/pages.h"
 
-enum { ROUND = DIM == 3 ? 2560 : 4096 };
+// A little longer than a list of upstream plasma, and within 48 KiB of shared memory in 3D.
+enum { ROUND = DIM == 3 ? 2560 : 5120 };
 
 typedef struct {
-  int count, transit_start, next_hole;
+  int count, tail_taken;
   uint16_t hole[ROUND]; // counted from the start of the round
 } Leavers;
 
@@ -84,39 +85,42 @@ KERNEL_INLINE void meet_walls(const Advance *advance, Particle *particle) {
   particle->escaped = false;
 }
 
+// Fills a hole with the next particle from `tail` on that stays.
+KERNEL_INLINE void fill_hole(Leavers *leavers, const Store *store, const Bounds *bounds,
+                             int64_t list, bool tracked, int hole, int tail) {
+  Ints position[DIM];
+  const Page *from;
+  int index;
+  do {
+    index = tail + team_add(&leavers->tail_taken, 1);
+    from = page_holding(store, list, index);
+    EACH (a, DIM) position[a] = lane_ints(from->position[a][index % PAGE_SLOTS]);
+  } while (lane_any(bounds_outside(bounds, position)));
+
+  Page *to = page_holding(store, list, hole);
+  EACH (a, DIM) to->position[a][hole % PAGE_SLOTS] = lane_at(position[a], 0);
+  EACH (a, 3) to->u[a][hole % PAGE_SLOTS] = from->u[a][index % PAGE_SLOTS];
+  if (tracked) *id_at(store, list, hole) = *id_at(store, list, index);
+}
+
 // Ends the round that began at `start`, in a list of `count`. Returns the new count.
 KERNEL_INLINE int leavers_remove(Leavers *leavers, const Advance *advance, const Shard *shard,
                                  const Bounds *bounds, int species, int start, int count) {
   const Store *store = &advance->store;
-  const int64_t list = shard->first_list + species;
+  if (team_leader()) leavers->tail_taken = 0;
   team_sync();
   const int leaving = leavers->count, staying = count - leaving;
-  if (team_leader() && leaving) leavers->transit_start = atomic_add(store->transit.count, leaving);
   team_sync();
-  if (!leaving) return count;
+  if (team_leader()) leavers->count = 0;
 
   TEAM_EACH (k, leaving) {
-    Particle particle = shard_particle(store, shard, species, start + leavers->hole[k]);
+    const int hole = start + leavers->hole[k], place = atomic_add(store->transit.count, 1);
+    Particle particle = shard_particle(store, shard, species, hole);
+    if (hole < staying)
+      fill_hole(leavers, store, bounds, shard->first_list + species, store_tracks(store, species),
+                hole, staying);
     meet_walls(advance, &particle);
-    transit_put(store, leavers->transit_start + k, &particle);
-  }
-  if (team_leader()) leavers->count = leavers->next_hole = 0;
-  team_sync();
-
-  TEAM_EACH (k, leaving) {
-    const Page *from = page_holding(store, list, staying + k);
-    const int tail = (staying + k) % PAGE_SLOTS;
-    Ints position[DIM];
-    EACH (a, DIM) position[a] = lane_ints(from->position[a][tail]);
-    if (lane_any(bounds_outside(bounds, position))) continue;
-
-    int hole;
-    do hole = start + leavers->hole[team_add(&leavers->next_hole, 1)];
-    while (hole >= staying);
-    Page *to = page_holding(store, list, hole);
-    EACH (a, DIM) to->position[a][hole % PAGE_SLOTS] = lane_at(position[a], 0);
-    EACH (a, 3) to->u[a][hole % PAGE_SLOTS] = from->u[a][tail];
-    if (store_tracks(store, species)) *id_at(store, list, hole) = *id_at(store, list, staying + k);
+    transit_put(store, place, &particle);
   }
   team_sync();
   return staying;

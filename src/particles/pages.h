@@ -81,10 +81,12 @@ KERNEL_INLINE int queue_length(const Queue *queue) {
 }
 
 KERNEL_INLINE void transit_put(const Store *store, int index, const Particle *particle) {
-  if (index < store->transit.capacity)
-    store->transit.particles[index] = *particle;
-  else
+  if (index >= store->transit.capacity) {
     atomic_or(&store->tally->faults, FAULT_TRANSIT_FULL);
+    return;
+  }
+  store->transit.particles[index] = *particle;
+  if (particle->escaped) store->slots[atomic_add(store_escaped_count(store), 1)] = index;
 }
 
 // Brings back a particle that has just left through a periodic side.

@@ -3,7 +3,7 @@
 #include <limits.h>
 
 enum {
-  SHARD_PARTICLES = 8192, // in the upstream plasma: few enough that teams finish together
+  SHARD_PARTICLES = 16384, // in the upstream plasma: few enough that teams finish together
   SMALLEST_SHARD = 1024,
   CROWDING = 24, // a list may always grow to this many times its upstream length
   CHEAP_TABLE_ENTRIES = 4 << 20,
@@ -79,7 +79,7 @@ void store_create(Store *store, Memory *memory, const Deck *deck, const Domain *
   store->page_table =
       memory_take(memory, purpose, SPACE_DEVICE, lists * store->table_width, sizeof(int));
   store->transit.particles = memory_take(memory, purpose, SPACE_DEVICE, transit, sizeof(Particle));
-  store->transit.count = memory_take(memory, purpose, SPACE_DEVICE, 1, sizeof(int));
+  store->transit.count = memory_take(memory, purpose, SPACE_DEVICE, 2, sizeof(int));
   store->slots = memory_take(memory, purpose, SPACE_DEVICE, transit, sizeof(int));
 }
 
@@ -96,5 +96,5 @@ void store_set_grid(Store *store, const Grid *grid) {
 void store_settle(Store *store) {
   claim_slots(store, device_teams());
   place_particles(store, device_teams());
-  device_zero(store->transit.count, sizeof(int));
+  device_zero(store->transit.count, 2 * sizeof(int));
 }

@@ -66,7 +66,9 @@ typedef struct {
   int *free_pages, *free_count; // a stack
 
   Queue transit;
-  int *slots; // in their new lists, of the particles in transit
+  // While settling, the places of the particles in transit in their new lists. Until then, the
+  // places in transit of those that escaped.
+  int *slots;
 
   Tally *tally;
 } Store;
@@ -80,6 +82,8 @@ C_LINKAGE void store_set_grid(Store *store, const Grid *grid);
 C_LINKAGE void store_settle(Store *store);
 
 INLINE bool store_tracks(const Store *store, int species) { return store->tracked >> species & 1; }
+
+INLINE int *store_escaped_count(const Store *store) { return store->transit.count + 1; }
 
 // One for each shard of each tile.
 INLINE int64_t store_teams(const Store *store) { return box_volume(&store->tiles) * store->shards; }
