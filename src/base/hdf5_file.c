@@ -4,10 +4,12 @@
 #include "base/report.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { MAX_CAUSE = 256, MAX_TEXTS = 8, MAX_TEXT = 64 };
 
@@ -21,7 +23,7 @@ static bool out_of_space(void) { return errno == ENOSPC || errno == EDQUOT || er
 // Why the last HDF5 call failed. MPI-IO turns most causes into "other I/O error", so the system's
 // own word comes first where it is one that a file system gives.
 static void describe_failure(char cause[MAX_CAUSE]) {
-  if (out_of_space() || errno == EACCES || errno == EROFS)
+  if (out_of_space() || errno == EACCES || errno == EROFS || errno == EIO || errno == ENOTDIR)
     snprintf(cause, MAX_CAUSE, "%s", strerror(errno));
   else
     H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, copy_innermost_error, cause);
@@ -42,7 +44,7 @@ static void check_write(const char *path, herr_t result) {
   checked(path, out_of_space() ? -1 : result);
 }
 
-// Collective, for a step that rank 0 takes while no file is open.
+// Collective, for a step taken while no file is open.
 static void check_system_call(const char *path, bool failed) {
   const char *cause = strerror(errno);
   fail_if_any(failed, CANNOT_WRITE, path, cause);
@@ -71,27 +73,49 @@ static hid_t space_create(const char *path, int rank, const int64_t *shape) {
   return checked(path, H5Screate_simple(rank, sizes, NULL));
 }
 
-static bool make_folder_of(Path path) {
-  return mkdir(dirname(path.text), 0777) == 0 || errno == EEXIST;
+// Returns a descriptor of the file's folder, or -1.
+static int open_folder_of(Path path) {
+  const char *folder = dirname(path.text);
+  check_system_call(folder, this_rank() == 0 && mkdir(folder, 0777) != 0 && errno != EEXIST);
+  return open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+}
+
+// ROMIO would take all before a colon for the name of a file system.
+static Path name_for_mpi(const char *path, int folder) {
+  if (!strchr(path, ':')) return path_of("%s" UNFINISHED, path);
+  return path_of("/proc/self/fd/%d%s" UNFINISHED, folder, strrchr(path, '/'));
+}
+
+static void use_mpi(const char *path, hid_t access) {
+  MPI_Info hints;
+  MPI_Info_create(&hints);
+  MPI_Info_set(hints, "cb_buffer_size", "4194304"); // which the memory forecast allows for
+  MPI_Info_set(hints, "romio_ds_write", "disable"); // it needs file locks
+  checked(path, H5Pset_fapl_mpio(access, MPI_COMM_WORLD, hints));
+  MPI_Info_free(&hints);
 }
 
 void hdf5_start(void) {
   setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0); // many parallel file systems have none
+  // Has Open MPI prefer ROMIO. Its own MPI-IO hangs in opening a file on a full disk, or if a job
+  // was once killed in opening one of that name, and crashes on paths of over 240 characters.
+  setenv("OMPI_MCA_io_ompio_priority", "1", 0);
   H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
 }
 
 static void create_file(Hdf5File *file, const char *path, H5F_libver_t layout) {
   file->path = path_of("%s", path);
-  check_system_call(path, this_rank() == 0 && !make_folder_of(file->path));
+  file->folder = open_folder_of(file->path);
+  check_system_call(path, file->folder < 0);
 
   hdf5_start();
   const hid_t creation = timeless(path, H5P_FILE_CREATE);
   const hid_t access = checked(path, H5Pcreate(H5P_FILE_ACCESS));
-  checked(path, H5Pset_fapl_mpio(access, MPI_COMM_WORLD, MPI_INFO_NULL));
+  use_mpi(path, access);
   checked(path, H5Pset_libver_bounds(access, layout, H5F_LIBVER_V18));
   checked(path, H5Pset_coll_metadata_write(access, true));
   checked(path, H5Pset_fclose_degree(access, H5F_CLOSE_SEMI)); // a leaked handle is an error
-  const Path unfinished = path_of("%s" UNFINISHED, path);
+  const Path unfinished = name_for_mpi(path, file->folder);
   errno = 0;
   const hid_t id = checked(path, H5Fcreate(unfinished.text, H5F_ACC_TRUNC, creation, access));
   file->root = (Node){id, file->path.text};
@@ -110,6 +134,7 @@ void hdf5_close(Hdf5File *file) {
   errno = 0;
   check_write(path, H5Fflush(file->root.id, H5F_SCOPE_GLOBAL));
   check_write(path, H5Fclose(file->root.id));
+  close(file->folder);
   MPI_Barrier(MPI_COMM_WORLD); // a rank that failed never arrives
   check_system_call(path, this_rank() == 0 && !file_publish(path));
 }

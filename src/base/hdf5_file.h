@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
   Node root;
   Path path;
+  int folder; // a descriptor
 } Hdf5File;
 
 typedef struct {
