@@ -1,0 +1,179 @@
+"""A run in pieces is the unbroken run."""
+
+import os
+import random
+import shutil
+import signal
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+from restart_kit import (
+    ON_GPU,
+    arrays,
+    assert_same_run,
+    box,
+    checkpoint_path,
+    checkpoint_steps,
+    checksum,
+    header_checksum,
+    meddling,
+    shock,
+)
+
+from conftest import settings
+
+KEPT = Path(__file__).parent / "format_1.h5"
+
+
+@pytest.mark.parametrize(
+    ("dim", "splits"),
+    [
+        (1, [[2], [5], [1], [3], [4], [2]]),
+        (2, [[1, 1], [3, 1], [2, 2], [1, 2], [4, 1], [2, 1]]),
+        (3, [[2, 1, 1], [1, 1, 2], [1, 2, 2], [3, 1, 1], [1, 1, 1], [2, 2, 1]]),
+    ],
+)
+def test_five_restarts_on_changing_ranks_equal_the_unbroken_run(foreshock, tmp_path, dim, splits):
+    ends = [13, 20, 35, 36, 64, 90]  # on and off the schedules of dumps, rows and moving cuts
+    for end, split in zip(ends, splits, strict=True):
+        options = "--restart", "--steps", end, *settings({"simulation.domain.decomposition": split})
+        chain = foreshock(shock(dim), *options, ranks=np.prod(split), folder=tmp_path / "chain")
+        assert ("starts at step 0" in chain.stderr) == (end == ends[0])
+    assert chain.summary["first_step"] == ends[-2]
+    assert chain.history["left_2"][-1] > 0, "no ion escaped, so the supply was never corrected"
+    assert checkpoint_steps(chain.folder) == ends[-2:]
+    assert_same_run(chain, foreshock(shock(dim), "--steps", ends[-1]), ends)
+
+
+@pytest.mark.smoke
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {},
+        {"particles.ppc0": 0},
+        {"setup.filling_fraction": 0},
+        {
+            "simulation.pgen": "uniform",
+            "grid.boundaries.fields": [["PERIODIC"], ["CONDUCTOR"]],
+            "grid.boundaries.particles": [["PERIODIC"], ["REFLECT"]],
+        },
+    ],
+    ids=["shock", "vacuum", "empty ranks", "periodic with side walls"],
+)
+def test_one_restart_equals_the_unbroken_run(foreshock, keys):
+    first = foreshock(shock(), *settings(keys), "--steps", 7, ranks=2)
+    options = *settings(keys), "--steps", 25
+    second = foreshock(shock(), *options, "--restart", ranks=3, folder=first.folder)
+    assert_same_run(second, foreshock(shock(), *options), [7])
+
+
+def test_a_run_killed_at_fifty_random_moments_equals_the_unbroken_run(foreshock, tmp_path):
+    rng, folder = random.Random(1), tmp_path / "killed"
+    keys = settings({"checkpoint.interval": 9, "output.interval": 12})
+    cut_short = []
+    for kill in range(50):
+        ranks = rng.choice([2, 3]) if kill % 7 == 3 else 1
+        moment = {"event": rng.randint(1, 80), "microseconds": kill % 2 * rng.randint(1, 3000)}
+        path = folder / rng.choice(["", "checkpoints", "fields"])
+        env = meddling(path=path, signal=int(signal.SIGKILL), rank=rng.randrange(ranks), **moment)
+        job = foreshock(
+            shock(), *keys, "--restart", ranks=ranks, folder=folder, env=env, check=False
+        )
+        assert job.returncode in (-signal.SIGKILL, signal.SIGKILL, 128 + signal.SIGKILL), job.stderr
+        assert "damaged" not in job.stderr
+        cut_short += [path.parent.name for path in folder.rglob("*.h5.part")]
+    assert {"checkpoints", "fields"} <= set(cut_short)
+
+    options = *keys, "--steps", checkpoint_steps(folder)[-1] + 30
+    last = foreshock(shock(), *options, "--restart", folder=folder)
+    assert last.summary["first_step"] > 50
+    assert_same_run(last, foreshock(shock(), *options))
+
+
+def test_an_end_off_the_schedule_does_not_widen_later_histograms(foreshock):
+    """A cold flow is heated at the wall at once, and its range outgrown."""
+    keys = settings({"setup.temperature": 0, "setup.drift_ux": 0.49, "output.interval": 1000})
+    job = foreshock(shock(1), *keys, "--steps", 200)
+
+    def half_range(step):
+        return -job.dump("phase_space", step)["meshes/x_ux_1"].attrs["gridGlobalOffset"][1]
+
+    with h5py.File(checkpoint_path(job.folder, 200)) as file:
+        assert file.attrs["half_range"][0] == half_range(0) < half_range(200)
+
+
+def test_ranks_share_the_load_from_the_first_step_and_read_only_their_own(foreshock, tmp_path):
+    keys = box(400, 1) | {"particles.ppc0": 1000, "setup.drift_ux": 2, "output.format": "disabled"}
+    options = *settings(keys | {"setup.injector_velocity": 0}), "--steps", 250
+    # A GPU writes the particles of a thousand tiles in any order, and this run has seven.
+    first = foreshock(shock(1), *options, ranks=4 if ON_GPU else 1)
+    (first.folder / "summary.json").unlink()  # as if killed just before it
+    env = meddling(path="checkpoint.", reads=tmp_path / "reads")
+    again = foreshock(shock(1), *options, "--restart", ranks=4, folder=first.folder, env=env)
+
+    with h5py.File(path := checkpoint_path(first.folder, 250)) as file:
+        load = file["load"][()]
+    assert load[:50].sum() > 1.2 * load.sum() / 4, "even cuts would have done"
+    # A cut is off by at most half a plane.
+    assert again.summary["load_imbalance"] <= 1 + load.max() / (load.sum() / 4)
+    assert again.summary["particle_steps"] == 0
+    assert list(again.history["step"]) == list(range(0, 251, 5))
+    # A quarter each, and at either cut up to one tile of the densest plasma.
+    reads = np.loadtxt(tmp_path / "reads")
+    assert len(reads) == 4 and reads.sum() < 2 * path.stat().st_size
+
+
+def test_the_kept_checkpoint_is_as_the_manual_says():
+    with h5py.File(KEPT) as file:
+        assert file.attrs["format_version"] == 1
+        assert file.attrs["header_checksum"] == header_checksum(file)
+        fields = [checksum(file[field + axis][()]) for field in "EB" for axis in "xyz"]
+        assert fields == list(file.attrs["field_checksum"])
+        assert checksum(file["load"][()]) == file.attrs["load_checksum"]
+        assert file["load"][()].sum() == file.attrs["particles"].sum()
+        for species in (file["species_1"], file["species_2"]):
+            for row in (*species["parts"], *species["blocks"]):
+                assert checksum(row[:9]) == row[9]
+            for row in species["blocks"][()].tolist():
+                first, rows = row[6], slice(row[6], row[6] + row[7])
+                position, u = species["position"][rows], species["u"][rows]
+                assert (checksum(position, 2 * first) + checksum(u, 3 * first)) % 2**64 == row[8]
+                assert ((position >> 24 >= row[:2]) & (position >> 24 < row[3:5])).all()
+
+
+@pytest.mark.smoke
+def test_the_kept_checkpoint_restarts(foreshock, tmp_path):
+    with h5py.File(KEPT) as file:
+        deck, step = file.attrs["deck"].decode(), int(file.attrs["step"][0])
+        particles, u = file.attrs["particles"], file["species_2/u"][()].astype(float)
+    (path := checkpoint_path(tmp_path / "old", step)).parent.mkdir(parents=True)
+    shutil.copy(KEPT, path)
+    history = foreshock(
+        deck, "--restart", "--steps", step + 20, ranks=3, folder=tmp_path / "old"
+    ).history
+    assert list(history["step"][[0, -1]]) == [step, step + 20]
+    assert [history["particles_1"][0], history["particles_2"][0]] == list(particles)
+    kinetic = 4.0 * (np.sqrt(1 + (u**2).sum(axis=1)) - 1).sum() / (4 * 48 * 4)
+    assert history["energy_kinetic_2"][0] == pytest.approx(kinetic, rel=1e-6)  # single precision
+    assert history["gauss_residual"].max() < 1e-4  # a misplaced particle would give 1e-2
+
+
+@pytest.mark.skipif("FORESHOCK_OTHER_BUILD" not in os.environ, reason="no FORESHOCK_OTHER_BUILD")
+def test_a_run_passes_to_another_build_and_back(foreshock):
+    other = Path(os.environ["FORESHOCK_OTHER_BUILD"]).resolve() / "foreshock"
+    whole = foreshock(shock(), "--steps", 60)
+    folder = foreshock(shock(), "--steps", 20).folder
+    foreshock(shock(), "--steps", 40, "--restart", folder=folder, program=other)
+    back = foreshock(shock(), "--steps", 60, "--restart", ranks=2, folder=folder)
+    assert back.summary["first_step"] == 40
+    np.testing.assert_array_equal(back.history["step"], whole.history["step"])
+    assert back.history["gauss_residual"].max() < 1e-4
+    # Builds round differently. One particle more or less would move these by 2e-4.
+    for name in ("energy_magnetic", "energy_kinetic_1", "energy_kinetic_2", "particles_1"):
+        np.testing.assert_allclose(back.history[name], whole.history[name], rtol=1e-3)
+    name, field = "fields/fields.00000060.h5", "data/60/meshes/B/z"
+    np.testing.assert_allclose(
+        arrays(folder / name)[field], arrays(whole.folder / name)[field], atol=1e-2
+    )
