@@ -2,6 +2,9 @@
 
 #include "backend/device.h"
 #include "base/ranks.h"
+#include "base/report.h"
+
+#include <limits.h>
 
 // Some networks degrade with more than about 50 messages in flight. Every rank takes its links in
 // order of rank, so the lowest pair that is not yet done is always in both its ranks' batches.
@@ -50,6 +53,12 @@ void transport_create(Transport *transport, Memory *memory, TransportKind wanted
 }
 
 void transport_start(Transport *transport, Link *links, int count) {
+  int64_t largest = 0;
+  for (int k = 0; k < count; k++) largest = max_long(largest, links[k].end - links[k].start);
+  fail_if_any(largest / 8 > INT_MAX,
+              "a message of %s is more than MPI can count; use more ranks across x, or fewer "
+              "filter passes",
+              byte_text((double)largest).text);
   for (Link *link = links; link < links + count; link++)
     MPI_Sendrecv(&link->start, 1, WORD, link->rank, 0, &link->remote_start, 1, WORD, link->rank, 0,
                  MPI_COMM_WORLD, MPI_STATUS_IGNORE);

@@ -45,7 +45,7 @@ def test_a_broken_transport_does_not_take_the_report_with_it(foreshock, fault, d
     assert result.returncode == 1
     assert "hdf5       ok" in result.stdout
     assert trials(result) == {"staged": "ok", "device": device, "put": put}
-    assert result.stdout.count('simulation.domain.transport = "staged"') == 1
+    assert len(re.findall(r'FAILED: .*transport = "staged"', result.stdout)) == 1
     assert result.stdout.count("verdict    FAILED") == 1
 
 
