@@ -201,7 +201,7 @@ static void post_round(Exchange *exchange) {
 void exchange_begin(Exchange *exchange, const Plan *plan, const Store *store) {
   if (exchange->peer_count == 0) return;
   copy_part(exchange, plan, PACK_FOR_PEERS);
-  if (plan->particles) {
+  if (store) {
     exchange->post.grid = domain_grid(exchange->domain, &exchange->domain->next);
     exchange->post.store = *store;
     post_round(exchange);

@@ -55,7 +55,8 @@ void exchange_stop(Exchange *exchange);
 void exchange_plan(Exchange *exchange, Plan *plan, Cargo first, Cargo second, bool particles);
 
 // Queues the packing of all that other ranks get. Work queued between this and exchange_finish
-// runs while the messages travel, and must not touch what other ranks get.
+// runs while the messages travel, and must not touch what other ranks get. `store` is NULL for a
+// plan without particles.
 void exchange_begin(Exchange *exchange, const Plan *plan, const Store *store);
 
 // The two halves of exchange_finish, for when the arrays are laid out anew between them.

@@ -100,6 +100,7 @@ static void exchange_batch(Transport *transport, const Link *links, int count) {
   for (int k = 0; k < count; k++)
     MPI_Isend(send + links[k].send_from, words(links[k].send_to - links[k].send_from), WORD,
               links[k].rank, 0, MPI_COMM_WORLD, &requests[count + k]);
+  // NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it takes the whole array to be waited for
   MPI_Waitall(2 * count, requests, statuses);
 
   for (int k = 0; k < count && staged; k++) {

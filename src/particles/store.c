@@ -61,7 +61,8 @@ void store_create(Store *store, Memory *memory, const Deck *deck, const Domain *
   const double pages = domain->max_particles / PAGE_SLOTS +
                        fmin((double)store->list_count, domain->max_particles) + 1;
   const double list_pages = tile_particles / (store->shards * store->species_count * PAGE_SLOTS);
-  const double width = fmax(CROWDING * list_pages + 8, CHEAP_TABLE_ENTRIES / store->list_count);
+  const double width =
+      fmax(CROWDING * list_pages + 8, CHEAP_TABLE_ENTRIES / (double)store->list_count);
   store->table_width = (int)fmin(width, domain->max_particles / PAGE_SLOTS + 1);
   store->page_count = (int)fmin(pages, INT_MAX);
   store->transit.capacity = plan_transit(deck, domain, store);
