@@ -63,6 +63,7 @@ static void print_memory(const Machine *machine) {
   const int64_t unlimited = 1LL << 50; // cgroups write "none" as a huge number
   const int64_t cgroup = ranks_min(machine->cgroup_room);
   say("memory     %s", device_is_host     ? "host only"
+                       : machine->fault   ? "unknown without a GPU"
                        : machine->unified ? "unified: host and GPU draw on one budget"
                                           : "not unified: host and GPU each have their own");
   say("  free for a rank, at least: %s on the node, %s in the cgroup",
