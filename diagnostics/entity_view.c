@@ -53,8 +53,9 @@ static void link_field(Node view, const Mesh *mesh, const Dataset *dataset) {
 
 void entity_view_mesh(const Dump *dump, const Mesh *mesh, const Dataset *dataset) {
   static const char prefix[] = "spectrum";
+  // Only those of the whole box: the prefix, an underscore and the species.
   const bool spectrum =
-      series_is(dump, "spectra") && strncmp(mesh->record, prefix, strlen(prefix)) == 0;
+      series_is(dump, "spectra") && strcspn(mesh->record, "0123456789") == sizeof prefix;
   if (!spectrum && !series_is(dump, "fields")) return;
   const Node view = open_view(dump);
   if (spectrum && !node_has(view, "sEbn"))

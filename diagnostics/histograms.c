@@ -1,197 +1,259 @@
 #include "diagnostics/histograms.h"
 
 #include "base/ranks.h"
+#include "diagnostics/output.h"
+
+#include <string.h>
+
+// Which there are.
+
+enum { MOST_DEFAULTS = 8, MOST_ENTRIES = MOST_DEFAULTS + MAX_HISTOGRAMS }; // of one species
+
+// The drift and five thermal spreads.
+static double first_half_range(const Deck *deck, int species) {
+  const Setup setup = deck_setup(deck);
+  const double theta = setup.temperature[species] / setup.mass[species];
+  const double spread = sqrt(theta * (1 + 4 * theta) * (1 + deck->drift_ux * deck->drift_ux));
+  return exp2(ceil(log2(fmax(fabs(deck->drift_ux) + 5 * spread, 0x1p-10))));
+}
+
+// gamma - 1 beyond that of any particle whose components are all within the half range.
+static double energy_limit(double half_range) {
+  const double u = 2 * half_range;
+  return u * u / (1 + hypot(1, u));
+}
+
+static Entry default_entry(const char *name, Shelf shelf, HistogramDeck deck) {
+  snprintf(deck.name, sizeof deck.name, "%s", name);
+  deck.average_steps = 1;
+  return (Entry){.histogram.deck = deck, .shelf = shelf};
+}
+
+static Entry against_x(const Deck *deck, const char *name, Variable variable, Scale scale) {
+  int64_t x_bins = deck->phase_space.x_bins, bins = deck->phase_space.u_bins;
+  if (scale != SCALE_LINEAR) { // coarser, for sparse tails and a small file
+    x_bins = max_long(x_bins / 4, min_long(x_bins, 512));
+    bins = min_long(max_long(bins / 2, min_long(bins, 128)), MAX_AXIS_BINS);
+  }
+  const double *x = deck->extent[0], *u = deck->phase_space.u_range;
+  Entry entry = default_entry(name, SHELF_PHASE_SPACE,
+                              (HistogramDeck){.axis_count = 2,
+                                              .variable = {VARIABLE_X, variable},
+                                              .scale = {SCALE_LINEAR, scale},
+                                              .bins = {x_bins, bins},
+                                              .range = {{x[0], x[1]}, {u[0], u[1]}}});
+  if (scale != SCALE_LINEAR || !deck->phase_space.fixed_range)
+    entry.growth = variable == VARIABLE_ENERGY ? GROWTH_ENERGY : GROWTH_MOMENTUM;
+  return entry;
+}
+
+static Entry own_entry(const Deck *deck, int index) {
+  HistogramDeck own = deck->histograms.item[index];
+  if (own.variable[0] == VARIABLE_X)
+    memcpy(own.range[0], own.window[0] < own.window[1] ? own.window : deck->extent[0],
+           sizeof own.range[0]);
+  return (Entry){.histogram.deck = own, .shelf = SHELF_PHASE_SPACE, .number = index + 1};
+}
+
+static int list_phase_space(const Deck *deck, int species, Entry *list) {
+  const double half_range = first_half_range(deck, species);
+  int count = 0;
+  for (Variable u = VARIABLE_UX; u <= VARIABLE_UZ; u++)
+    list[count++] = against_x(deck, path_of("x_%s", variable_names[u]).text, u, SCALE_LINEAR);
+  list[count] = against_x(deck, "x_ux_log", VARIABLE_UX, SCALE_SIGNED_LOG);
+  list[count++].histogram.deck.linear_width = half_range / 16;
+  list[count] = against_x(deck, "x_energy", VARIABLE_ENERGY, SCALE_LOG);
+  list[count++].histogram.deck.range[1][0] = 1e-5 * energy_limit(half_range);
+  for (int k = 0; k < deck->histograms.count; k++)
+    if (deck->histograms.item[k].species >> species & 1) list[count++] = own_entry(deck, k);
+  return count;
+}
+
+static int list_spectra(const Deck *deck, Entry *list) {
+  HistogramDeck spectrum = {.axis_count = 1,
+                            .variable = {VARIABLE_ENERGY},
+                            .scale = {deck->spectra.log_bins ? SCALE_LOG : SCALE_LINEAR},
+                            .bins = {deck->spectra.n_bins},
+                            .range = {{deck->spectra.e_min, deck->spectra.e_max}}};
+  list[0] = default_entry("spectrum", SHELF_SPECTRA, spectrum);
+  if (!deck_drives_shock(deck)) return 1;
+  const double length = deck->extent[0][1] - deck->extent[0][0];
+  spectrum.follow_shock = true;
+  spectrum.window[0] = -length;
+  list[1] = default_entry("spectrum_downstream", SHELF_SPECTRA, spectrum);
+  spectrum.window[0] = 0, spectrum.window[1] = length;
+  list[2] = default_entry("spectrum_upstream", SHELF_SPECTRA, spectrum);
+  return 3;
+}
+
+static int list_species(const Deck *deck, int species, Entry *list) {
+  int count = deck->phase_space.enable ? list_phase_space(deck, species, list) : 0;
+  if (deck->spectra.enable) count += list_spectra(deck, list + count);
+  for (int k = 0; k < count; k++) list[k].histogram.species = species;
+  return count;
+}
+
+double histograms_bytes(const Deck *deck, Shelf shelf) {
+  enum { METADATA_BYTES = 3000 };
+  double bytes = 0;
+  for (int s = 0; s < deck->species_count; s++) {
+    Entry list[MOST_ENTRIES];
+    for (int k = list_species(deck, s, list) - 1; k >= 0; k--) {
+      const HistogramDeck *histogram = &list[k].histogram.deck;
+      const double size = (double)histogram_count_size(histogram, deck);
+      if (list[k].shelf == shelf)
+        bytes += (double)histogram_bins(histogram) * size + METADATA_BYTES;
+    }
+  }
+  return bytes;
+}
+
+// All but the averages take turns with the same sums, which come first.
+static void share_out_memory(Histograms *histograms, Memory *memory, const Simulation *simulation) {
+  HistogramRoom all = {0};
+  int64_t common = 0;
+  for (Entry *entry = histograms->entry; entry < histograms->entry + histograms->count; entry++) {
+    const HistogramRoom room = histogram_plan(&entry->histogram, simulation);
+    all.counts += room.counts + room.edges + (int64_t)(sizeof(Outliers) / sizeof(int64_t));
+    if (entry_is_average(entry)) all.sums += room.sums;
+    if (!entry_is_average(entry)) common = max_long(common, room.sums);
+  }
+  int64_t *device = memory_take(memory, PURPOSE_OUTPUT, SPACE_DEVICE, all.counts, sizeof *device);
+  int64_t *sums =
+      memory_take(memory, PURPOSE_OUTPUT, SPACE_PINNED, common + all.sums, sizeof *sums);
+  if (memory->counting) return;
+
+  int64_t *own_sums = sums + common;
+  for (Entry *entry = histograms->entry; entry < histograms->entry + histograms->count; entry++) {
+    Histogram *histogram = &entry->histogram;
+    const HistogramRoom room = histogram_plan(histogram, simulation);
+    histogram->binning.grows = entry->growth == GROWTH_MOMENTUM;
+    histogram->binning.counts = device;
+    histogram->edges = (double *)(device + room.counts);
+    histogram->binning.outliers = (Outliers *)(histogram->edges + room.edges);
+    device = (int64_t *)(histogram->binning.outliers + 1);
+    histogram->sums = entry_is_average(entry) ? own_sums : sums;
+    if (entry_is_average(entry)) own_sums += room.sums;
+  }
+}
 
 void histograms_create(Histograms *histograms, Memory *memory, const Simulation *simulation) {
   const Deck *deck = simulation->deck;
-  const Box widest = domain_box_at(&simulation->domain.widest, simulation->domain.place);
-  // Two more for bins that the cuts pass through, and one to receive a neighbour's part of one.
-  const int64_t rows = box_size(&widest, 0) * deck->phase_space.x_bins / deck->resolution[0] + 3;
-  const int64_t bins = max_long(deck->phase_space.enable ? rows * 3 * deck->phase_space.u_bins : 0,
-                                deck->spectra.enable ? 2 * deck->spectra.n_bins : 0);
-  histograms->device_counts = memory_take(memory, PURPOSE_OUTPUT, SPACE_DEVICE, bins, 8);
-  histograms->host_counts = memory_take(memory, PURPOSE_OUTPUT, SPACE_PINNED, bins, 8);
-
-  const Setup setup = deck_setup(deck);
+  const int most = deck->species_count * (MOST_DEFAULTS + deck->histograms.count);
+  histograms->entry = memory_take(memory, PURPOSE_OUTPUT, SPACE_TABLE, most, sizeof(Entry));
+  histograms->count = 0;
   for (int s = 0; s < deck->species_count; s++) {
-    const double theta = setup.temperature[s] / setup.mass[s];
-    const double spread = sqrt(theta * (1 + 4 * theta) * (1 + deck->drift_ux * deck->drift_ux));
-    histograms->half_range[s] = exp2(ceil(log2(fmax(fabs(deck->drift_ux) + 5 * spread, 0x1p-10))));
+    histograms->count += list_species(deck, s, histograms->entry + histograms->count);
+    histograms->half_range[s] = first_half_range(deck, s);
   }
+  share_out_memory(histograms, memory, simulation);
 }
 
-// The bins along x that a rank's particles can fall in, and those it writes.
-typedef struct {
-  int first, end;
-  bool first_is_shared, last_is_shared; // with the slab below, and above
-  int write_first, write_end;
-} Rows;
+// Counting.
 
-static Rows own_rows(const Domain *domain, int x_bins) {
-  const Grid *grid = &domain->grid;
-  const int lo = grid->own.lo[0], hi = grid->own.hi[0];
-  const bool last_slab = domain->place[0] == domain->ranks[0] - 1;
-  Rows rows = {.first = x_bin_of(grid, x_bins, lo, 0),
-               .end = x_bin_of(grid, x_bins, hi - 1, ONE_CELL - 1) + 1};
-  rows.first_is_shared = lo > 0 && x_bin_of(grid, x_bins, lo - 1, ONE_CELL - 1) == rows.first;
-  rows.last_is_shared = !last_slab && x_bin_of(grid, x_bins, hi, 0) == rows.end - 1;
-  if (domain->place[1] > 0 || domain->place[2] > 0) return rows;
-  rows.write_first = rows.first + rows.first_is_shared;
-  rows.write_end = last_slab ? x_bins : rows.end;
-  return rows;
+// Whether a step is among the last few up to the next scheduled dump, which an average is over.
+static bool is_averaged_step(const Entry *entry, const Deck *deck, int64_t step) {
+  const Interval interval = deck->phase_space.interval;
+  return entry_is_average(entry) &&
+         interval_count(interval, deck, step + entry->histogram.deck.average_steps - 1) >
+             interval_count(interval, deck, step);
 }
 
-static Outliers count_bins(Binning *binning, const Rows *rows, const Staging *staging) {
-  const int64_t row = (int64_t)binning_components(binning) * binning->bins;
-  Outliers outliers;
-  binning->first_x_bin = rows->first;
-  binning->outliers = (Outliers *)staging->device;
-  device_zero(binning->outliers, sizeof outliers);
-  device_zero(binning->counts, (size_t)((rows->end - rows->first) * row) * sizeof(int64_t));
-  bin_particles(binning, store_teams(&binning->store));
-  device_copy(&outliers, binning->outliers, sizeof outliers);
-  MPI_Allreduce(MPI_IN_PLACE, outliers.outside, 6, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
-  MPI_Allreduce(MPI_IN_PLACE, &outliers.largest_outside, 1, MPI_FLOAT, MPI_MAX, MPI_COMM_WORLD);
-  return outliers;
-}
-
-// Brings the counts to the ranks that write them: across each slab, then down through the cuts.
-static void gather_bins(const Binning *binning, const Rows *rows, const Simulation *simulation,
-                        int64_t *counts) {
-  const Balancer *balancer = &simulation->balancer;
-  const int *place = simulation->domain.place;
-  const int row = binning_components(binning) * binning->bins;
-  const int64_t length = (int64_t)(rows->end - rows->first) * row;
-  const bool writer = place[1] == 0 && place[2] == 0;
-  device_copy(counts, binning->counts, (size_t)length * sizeof(int64_t));
-  for (int64_t start = 0, piece = 1 << 16; start < length; start += piece)
-    MPI_Reduce(writer ? MPI_IN_PLACE : counts + start, counts + start,
-               (int)min_long(piece, length - start), MPI_INT64_T, MPI_SUM, 0, balancer->slab);
-  if (writer && rows->last_is_shared) {
-    MPI_Recv(counts + length, row, MPI_INT64_T, place[0] + 1, 0, balancer->row, MPI_STATUS_IGNORE);
-    for (int k = 0; k < row; k++) counts[length - row + k] += counts[length + k];
-  }
-  if (writer && rows->first_is_shared)
-    MPI_Send(counts, row, MPI_INT64_T, place[0] - 1, 0, balancer->row);
-}
-
-// Half the bytes, unless a bin might then overflow.
-static ValueType count_type(const Deck *deck) {
-  return most_particles(deck, deck->steps) < 0x1p31 ? VALUE_U32 : VALUE_U64;
-}
-
-static size_t count_size(const Deck *deck) { return count_type(deck) == VALUE_U32 ? 4 : 8; }
-
-// Writes one component. A mesh of rank 1 has no axis x.
-static Dataset write_bins(Dump *dump, const Mesh *mesh, const Binning *binning, const Rows *rows,
-                          const int64_t *counts, int component, const Staging *staging) {
-  const int64_t row = (int64_t)binning_components(binning) * binning->bins;
-  const Box bins = {{rows->write_first, 0, 0}, {rows->write_end, binning->bins, 1}};
-  Dataset dataset = dump_mesh(dump, mesh);
-  for (int64_t index = 0;; index++) {
-    const Box piece = box_piece(&bins, staging->bytes / (int64_t)count_size(dump->deck), index);
-    if (ranks_max(box_volume(&piece)) == 0) return dataset;
-    int64_t k = 0;
-    for (int x = piece.lo[0]; x < piece.hi[0]; x++)
-      for (int bin = piece.lo[1]; bin < piece.hi[1]; bin++, k++) {
-        const int64_t at = (x - rows->first) * row + (int64_t)component * binning->bins + bin;
-        const int64_t count = x < rows->end ? counts[at] : 0;
-        if (mesh->type == VALUE_U32) ((uint32_t *)staging->host)[k] = (uint32_t)count;
-        if (mesh->type == VALUE_U64) ((int64_t *)staging->host)[k] = count;
-      }
-    const int64_t start[2] = {piece.lo[0], piece.lo[1]};
-    const int64_t count[2] = {box_size(&piece, 0), k ? box_size(&piece, 1) : 0};
-    dataset_write(&dataset, start + 2 - mesh->rank, count + 2 - mesh->rank, staging->host);
-  }
-}
-
-static void write_histograms(Dump *dump, const Binning *binning, const Rows *rows,
-                             const Outliers *outliers, const Histograms *histograms,
-                             const Simulation *simulation, const Staging *staging) {
-  static const char *const value_axes[] = {"ux", "uy", "uz", "energy", "log10_energy"};
+bool histograms_select(Histograms *histograms, const Simulation *simulation, bool last) {
   const Deck *deck = simulation->deck;
-  const bool against_x = binning->kind == BIN_MOMENTUM;
-  const double cells_per_row = (double)deck->resolution[0] / binning->x_bins;
-  const double width = (binning->high - binning->low) / binning->bins;
-  const double upstream_per_row =
-      deck->ppc0 * cells_per_row * (double)(deck->resolution[1] * deck->resolution[2]);
-  gather_bins(binning, rows, simulation, histograms->host_counts);
-
-  for (int c = 0; c < binning_components(binning); c++) {
-    char name[32];
-    Mesh mesh = {.record = name,
-                 .type = count_type(deck),
-                 .rank = 1 + against_x,
-                 .shape = {binning->x_bins},
-                 .axis = {"x"},
-                 .offset = {deck->extent[0][0]},
-                 .spacing = {cells_per_row * deck->dx},
-                 .position = {0.5, 0.5}};
-    const int last = mesh.rank - 1;
-    mesh.shape[last] = binning->bins;
-    mesh.axis[last] = value_axes[against_x ? c : 2 + (int)binning->kind];
-    mesh.offset[last] = binning->low;
-    mesh.spacing[last] = width;
-    snprintf(name, sizeof name, "%s%s_%d", against_x ? "x_" : "spectrum",
-             against_x ? mesh.axis[last] : "", binning->species + 1);
-
-    Dataset dataset = write_bins(dump, &mesh, binning, rows, histograms->host_counts, c, staging);
-    dataset_attribute_int(&dataset, "underflow", outliers->outside[c][0]);
-    dataset_attribute_int(&dataset, "overflow", outliers->outside[c][1]);
-    dataset_attribute_real(&dataset, "density_per_count",
-                           deck->ppc0 > 0 ? 1 / (upstream_per_row * width) : 0);
-    dataset_close(&dataset);
-  }
+  const int64_t step = simulation->step;
+  const bool due[SHELVES] = {series_due(SERIES_PHASE_SPACE, deck, step, last),
+                             series_due(SERIES_SPECTRA, deck, step, last)};
+  bool any = false;
+  for (Entry *entry = histograms->entry; entry < histograms->entry + histograms->count; entry++)
+    any |= entry->wanted = due[entry->shelf] || is_averaged_step(entry, deck, step);
+  return any;
 }
 
-void phase_space_write(Dump *dump, Histograms *histograms, const Simulation *simulation,
-                       const Staging *staging) {
+static void follow_half_range(Entry *entry, double half_range) {
+  double *range = entry->histogram.deck.range[1];
+  if (entry->growth == GROWTH_MOMENTUM) range[0] = -half_range, range[1] = half_range;
+  if (entry->growth == GROWTH_ENERGY) range[1] = energy_limit(half_range);
+}
+
+static void launch(BinningPass *pass) {
+  if (pass->count) bin_particles(pass, store_teams(&pass->store));
+  pass->count = 0;
+}
+
+// Returns the largest component of u that a growing range missed on any rank, or 0.
+static float count_species(Histograms *histograms, int species, double half_range,
+                           const Simulation *simulation, const Shock *shock,
+                           const Staging *staging) {
+  const Entry *end = histograms->entry + histograms->count;
+  BinningPass pass = {.grid = simulation->store.grid,
+                      .store = simulation->store,
+                      .fields = simulation->fields,
+                      .species = species};
+  for (Entry *entry = histograms->entry; entry < end; entry++) {
+    if (!entry->wanted || entry->histogram.species != species) continue;
+    follow_half_range(entry, half_range);
+    histogram_aim(&entry->histogram, simulation, shock, staging);
+    pass.binning[pass.count++] = entry->histogram.binning;
+    if (pass.count == BINNINGS_PER_PASS) launch(&pass);
+  }
+  launch(&pass);
+
+  float largest = 0;
+  for (const Entry *entry = histograms->entry; entry < end; entry++) {
+    const Binning *binning = &entry->histogram.binning;
+    if (!entry->wanted || entry->histogram.species != species || !binning->grows) continue;
+    Outliers outliers;
+    device_copy(&outliers, binning->outliers, sizeof outliers);
+    // The float may have been rounded down onto the end of the range.
+    if (outliers.largest_value > 0)
+      largest = fmaxf(largest, fmaxf(outliers.largest_value, 2 * (float)half_range));
+  }
+  MPI_Allreduce(MPI_IN_PLACE, &largest, 1, MPI_FLOAT, MPI_MAX, MPI_COMM_WORLD);
+  return largest;
+}
+
+static bool needs_shock(const Histograms *histograms) {
+  for (const Entry *entry = histograms->entry; entry < histograms->entry + histograms->count;
+       entry++) {
+    const HistogramDeck *deck = &entry->histogram.deck;
+    if (entry->wanted && (deck->follow_shock || deck->frame == FRAME_SHOCK)) return true;
+  }
+  return false;
+}
+
+void histograms_count(Histograms *histograms, const Simulation *simulation, Tracker *tracker,
+                      const Staging *staging) {
   const Deck *deck = simulation->deck;
-  const bool fixed = deck->phase_space.fixed_range;
-  Binning binning = {.grid = simulation->store.grid,
-                     .store = simulation->store,
-                     .kind = BIN_MOMENTUM,
-                     .x_bins = (int)deck->phase_space.x_bins,
-                     .bins = (int)deck->phase_space.u_bins,
-                     .counts = histograms->device_counts};
-  const Rows rows = own_rows(&simulation->domain, binning.x_bins);
-  for (; binning.species < deck->species_count; binning.species++) {
-    double *half_range = &histograms->half_range[binning.species];
-    Outliers outliers = {0};
-    do {
-      while (*half_range < outliers.largest_outside) *half_range *= 2;
-      binning.low = fixed ? deck->phase_space.u_range[0] : -*half_range;
-      binning.high = fixed ? deck->phase_space.u_range[1] : *half_range;
-      outliers = count_bins(&binning, &rows, staging);
-    } while (!fixed && outliers.largest_outside > *half_range);
-    write_histograms(dump, &binning, &rows, &outliers, histograms, simulation, staging);
+  const Shock shock = needs_shock(histograms) ? tracker_look(tracker, simulation) : (Shock){0};
+  for (int s = 0; s < deck->species_count; s++) {
+    double half_range = histograms->half_range[s];
+    for (float missed;
+         (missed = count_species(histograms, s, half_range, simulation, &shock, staging)) > 0;)
+      while (half_range < missed) half_range *= 2;
+    // A dump that only the end of this job calls for must not widen the ranges of later ones.
+    if (series_due(SERIES_PHASE_SPACE, deck, simulation->step, false))
+      histograms->half_range[s] = half_range;
   }
+  for (Entry *entry = histograms->entry; entry < histograms->entry + histograms->count; entry++)
+    if (entry->wanted && entry_is_average(entry))
+      histogram_gather(&entry->histogram, &simulation->domain, staging);
 }
 
-void spectra_write(Dump *dump, const Histograms *histograms, const Simulation *simulation,
-                   const Staging *staging) {
+void histograms_write(Histograms *histograms, Shelf shelf, Dump *dump, const Simulation *simulation,
+                      const Staging *staging) {
   const Deck *deck = simulation->deck;
-  const bool logarithmic = deck->spectra.log_bins;
-  Binning binning = {.grid = simulation->store.grid,
-                     .store = simulation->store,
-                     .kind = logarithmic ? BIN_LOG_ENERGY : BIN_ENERGY,
-                     .x_bins = 1,
-                     .bins = (int)deck->spectra.n_bins,
-                     .low = logarithmic ? log10(deck->spectra.e_min) : deck->spectra.e_min,
-                     .high = logarithmic ? log10(deck->spectra.e_max) : deck->spectra.e_max,
-                     .counts = histograms->device_counts};
-  const Rows rows = own_rows(&simulation->domain, 1);
-  for (; binning.species < deck->species_count; binning.species++) {
-    const Outliers outliers = count_bins(&binning, &rows, staging);
-    write_histograms(dump, &binning, &rows, &outliers, histograms, simulation, staging);
+  const bool scheduled = series_due(SERIES_PHASE_SPACE, deck, simulation->step, false);
+  for (Entry *entry = histograms->entry; entry < histograms->entry + histograms->count; entry++) {
+    if (entry->shelf != shelf) continue;
+    Histogram *histogram = &entry->histogram;
+    if (!entry_is_average(entry)) {
+      histogram_clear_sums(histogram);
+      histogram_gather(histogram, &simulation->domain, staging);
+    }
+    histogram_write(histogram, dump, staging);
+    // An average that the end of this job cuts short is completed by the next job.
+    if (entry_is_average(entry) && (scheduled || !is_averaged_step(entry, deck, simulation->step)))
+      histogram_clear_sums(histogram);
   }
-}
-
-double phase_space_bytes(const Deck *deck) {
-  const int64_t bins = deck->phase_space.x_bins * deck->phase_space.u_bins;
-  return 3.0 * deck->species_count * (double)bins * (double)count_size(deck);
-}
-
-double spectra_bytes(const Deck *deck) {
-  return (double)(deck->species_count * deck->spectra.n_bins) * (double)count_size(deck);
 }

@@ -143,6 +143,11 @@ void history_write(const char *folder, const Census *census, const RunState *sta
   for (int s = 0; s < species; s++) add_column(&table, "left", s, (double)census->left[s]);
   add_column(&table, "energy_entered", -1, census->energy_entered);
   add_column(&table, "energy_left", -1, census->energy_left);
+  if (deck_drives_shock(deck)) {
+    add_column(&table, "shock_position", -1, shock_position(&state->shock, deck));
+    add_column(&table, "shock_speed", -1, state->shock.speed);
+    add_column(&table, "shock_compression", -1, state->shock.compression);
+  }
   add_column(&table, "load_imbalance", -1, census->load_imbalance);
   add_column(&table, "rss_bytes", -1, (double)state->footprint.resident);
   add_column(&table, "device_bytes", -1, (double)state->footprint.device);

@@ -3,10 +3,12 @@
 
 #include "base/footprint.h"
 #include "diagnostics/census.h"
+#include "diagnostics/tracker.h"
 
 typedef struct {
   double wall_seconds;
   Footprint footprint; // the largest over the ranks
+  Shock shock;         // if the deck drives one
 } RunState;
 
 // Collective. Appends a row to the file in `folder`, after a header if the file is empty.

@@ -5,6 +5,18 @@
 #include "fields/fields.h"
 #include "particles/store.h"
 
+// Into a frame that moves at `v`, which must be below c.
+typedef struct {
+  double v[3];
+  double gamma, along; // `along` is (gamma - 1) / v^2
+} Boost;
+
+INLINE Boost boost_to(double vx, double vy, double vz) {
+  const double gamma = 1 / sqrt(1 - (vx * vx + vy * vy + vz * vz));
+  const Boost boost = {{vx, vy, vz}, gamma, gamma * gamma / (gamma + 1)};
+  return boost;
+}
+
 // What each particle adds: u^a u^b / gamma, with u^0 = gamma and 1 for an absent index; or 1 where
 // both are absent.
 enum { NO_INDEX = -1 };
@@ -80,31 +92,10 @@ typedef struct {
 } BlockMeans;
 DECLARE_KERNEL(average_blocks, BlockMeans, int64_t)
 
-// Histograms of one species against x: of the three components of u, or of gamma - 1 alone.
-typedef enum { BIN_MOMENTUM, BIN_ENERGY, BIN_LOG_ENERGY } BinKind;
-typedef struct {
-  int64_t outside[3][2]; // below and above the range
-  float largest_outside;
-} Outliers;
+// The particles of all species in each of a rank's planes along x.
 typedef struct {
   Grid grid;
   Store store;
-  int species;
-  BinKind kind;
-  int x_bins, bins;
-  double low, high;
-  int first_x_bin;
-  int64_t *counts; // [x bin - first_x_bin][component][bin]
-  Outliers *outliers;
-} Binning;
-DECLARE_KERNEL(bin_particles, Binning, int64_t)
-
-INLINE int binning_components(const Binning *binning) {
-  return binning->kind == BIN_MOMENTUM ? 3 : 1;
-}
-
-// Exact: the bins divide the whole box evenly.
-INLINE int x_bin_of(const Grid *grid, int x_bins, int cell, int fraction) {
-  return (int)(((int64_t)cell * x_bins + ((int64_t)fraction * x_bins >> FRACTION_BITS)) /
-               grid->cells[0]);
-}
+  int64_t *load;
+} PlaneCount;
+DECLARE_KERNEL(count_in_planes, PlaneCount, int64_t)

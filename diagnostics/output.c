@@ -50,7 +50,20 @@ void output_create(Output *output, Memory *memory, const Simulation *simulation)
   output->samples = memory_take(memory, PURPOSE_OUTPUT, SPACE_DEVICE,
                                 deck->fields.enable ? cells : 0, sizeof(real));
   histograms_create(&output->histograms, memory, simulation);
+  tracker_create(&output->tracker, memory, simulation);
   exporter_create(&output->exporter, memory, &simulation->store);
+}
+
+void output_observe(Output *output, Simulation *simulation, bool last) {
+  const bool tracks = tracker_due(simulation);
+  const bool counts = histograms_select(&output->histograms, simulation, last);
+  if (!tracks && !counts) return;
+  stopwatch_begin(&simulation->stopwatch, STAGE_HISTORY);
+  simulation_check(simulation); // broken lists must not be walked
+  if (tracks) tracker_look(&output->tracker, simulation);
+  if (!counts) return;
+  stopwatch_begin(&simulation->stopwatch, STAGE_HISTOGRAMS);
+  histograms_count(&output->histograms, simulation, &output->tracker, &output->staging);
 }
 
 void output_write(Output *output, Series series, Simulation *simulation, const char *folder) {
@@ -59,10 +72,11 @@ void output_write(Output *output, Series series, Simulation *simulation, const c
   dump_open(&dump, simulation->deck, folder, series_name(series), simulation->step);
   if (series == SERIES_FIELDS) field_dump_write(&dump, simulation, output->samples, staging);
   if (series == SERIES_PHASE_SPACE)
-    phase_space_write(&dump, &output->histograms, simulation, staging);
+    histograms_write(&output->histograms, SHELF_PHASE_SPACE, &dump, simulation, staging);
   if (series == SERIES_PARTICLES)
     particle_dump_write(&dump, simulation, &output->exporter, staging);
-  if (series == SERIES_SPECTRA) spectra_write(&dump, &output->histograms, simulation, staging);
+  if (series == SERIES_SPECTRA)
+    histograms_write(&output->histograms, SHELF_SPECTRA, &dump, simulation, staging);
   dump_close(&dump);
 }
 
@@ -74,8 +88,8 @@ double series_forecast(Series series, const Deck *deck, int64_t last_step) {
                        !interval_due(*interval, deck, last_step);
   const double particles = (most_particles(deck, 0) + most_particles(deck, last_step)) / 2;
   const double each = series == SERIES_FIELDS        ? field_dump_bytes(deck)
-                      : series == SERIES_PHASE_SPACE ? phase_space_bytes(deck)
+                      : series == SERIES_PHASE_SPACE ? histograms_bytes(deck, SHELF_PHASE_SPACE)
                       : series == SERIES_PARTICLES   ? particle_dump_bytes(deck, particles)
-                                                     : spectra_bytes(deck);
+                                                     : histograms_bytes(deck, SHELF_SPECTRA);
   return dumps * (each + METADATA_BYTES);
 }

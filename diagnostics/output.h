@@ -16,6 +16,7 @@ typedef struct {
   Staging staging;
   real *samples; // on the device
   Histograms histograms;
+  Tracker tracker;
   Exporter exporter;
 } Output;
 
@@ -31,6 +32,10 @@ int64_t interval_count(Interval interval, const Deck *deck, int64_t step);
 bool series_due(Series series, const Deck *deck, int64_t step, bool last);
 
 void output_create(Output *output, Memory *memory, const Simulation *simulation);
+
+// Collective. After every step, and before its dumps: tracks the shock, and counts the histograms
+// that are due or being averaged.
+void output_observe(Output *output, Simulation *simulation, bool last);
 
 // Collective. Writes one dump into `folder`.
 void output_write(Output *output, Series series, Simulation *simulation, const char *folder);

@@ -7,6 +7,11 @@
 
 enum { MAX_SAVED_DECK = 60000 }; // bytes; a resolved deck with the longest lists takes a third
 
+typedef struct {
+  Gathered gathered;
+  uint64_t checksum; // of its sums
+} SavedAverage;
+
 // All of the state but fields and particles.
 typedef struct {
   int64_t step, species;
@@ -14,6 +19,8 @@ typedef struct {
   Supply supply;
   Flows flows;
   double half_range[MAX_SPECIES];
+  FrontFit front_fit;
+  SavedAverage averages[MAX_SPECIES][MAX_HISTOGRAMS];
   int64_t particles[MAX_SPECIES];
   int64_t parts, real_bytes; // the ranks that wrote it, and their precision
   uint64_t field_checksum[FIELD_COMPONENTS], load_checksum;
@@ -34,6 +41,7 @@ void checkpoint_write(CheckpointWriter *writer, const char *path, const Simulati
 
 typedef enum {
   FLAW_NONE,
+  FLAW_AVERAGES,
   FLAW_PARTICLES,
   FLAW_FIELDS,
   FLAW_HEADER,

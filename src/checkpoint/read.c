@@ -2,6 +2,7 @@
 // block has passed its checksum.
 #include "base/hdf5_input.h"
 #include "base/ranks.h"
+#include "checkpoint/averages.h"
 #include "checkpoint/format.h"
 #include "checkpoint/kernels.h"
 #include "checkpoint/lengthen.h"
@@ -15,6 +16,7 @@ enum { SPANS_AT_ONCE = 128 };
 
 const char *flaw_text(Flaw flaw) {
   static const char *const texts[] = {
+      [FLAW_AVERAGES] = "its averaged histograms do not match their checksums",
       [FLAW_PARTICLES] = "its particles do not match their checksums",
       [FLAW_FIELDS] = "its fields do not match their checksums",
       [FLAW_HEADER] = "its header does not match its checksum",
@@ -240,12 +242,17 @@ Flaw checkpoint_load(const char *path, const Header *header, const Deck *saved,
   }
   if (!flaw) flaw = read_fields(&input, header, simulation, staging);
   if (!flaw) flaw = read_particles(&input, header, &simulation->store, staging);
+  if (!flaw) {
+    const bool sound = averages_read(&input, header, simulation->deck, saved, &output->histograms);
+    flaw = verdict(&input, sound, FLAW_AVERAGES);
+  }
   input_close(&input);
   if (flaw) return flaw;
 
   simulation->injector.supply = header->supply;
   if (this_rank() == 0) device_copy(&simulation->tally->flows, &header->flows, sizeof(Flows));
   memcpy(output->histograms.half_range, header->half_range, sizeof header->half_range);
+  output->tracker.fit = header->front_fit;
   simulation_check(simulation);
   if (longer) move_layer_clear(simulation, front);
   return FLAW_NONE;

@@ -1,4 +1,5 @@
 #include "base/ranks.h"
+#include "checkpoint/averages.h"
 #include "checkpoint/format.h"
 #include "checkpoint/kernels.h"
 #include "diagnostics/census.h"
@@ -187,6 +188,7 @@ void checkpoint_write(CheckpointWriter *writer, const char *path, const Simulati
   header->supply = simulation->injector.supply;
   header->flows = flows_total(simulation);
   memcpy(header->half_range, output->histograms.half_range, sizeof header->half_range);
+  header->front_fit = output->tracker.fit;
   header->parts = rank_count();
   header->real_bytes = sizeof(real);
 
@@ -198,6 +200,7 @@ void checkpoint_write(CheckpointWriter *writer, const char *path, const Simulati
   for (int s = 0; s < header->species; s++)
     header->particles[s] = write_species(file.root, &simulation->store, s, writer->load, output);
   header->load_checksum = write_load(file.root, simulation, writer->load);
+  averages_write(file.root, header, &output->histograms);
   write_header(file.root, header);
   hdf5_close(&file);
 }

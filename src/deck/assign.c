@@ -140,7 +140,7 @@ static const char *nearest_key(const Reader *reader, const char *path) {
 
 // Keys of a generator or a species that was itself refused are not held against the deck again.
 static bool is_excused(const Reader *reader, const char *path) {
-  return species_number(path) > SPECIES_COUNT ||
+  return species_number(path) > SPECIES_COUNT || histogram_number(path) > MAX_HISTOGRAMS ||
          (!reader->deck->problem && starts_with(path, "setup."));
 }
 
@@ -171,11 +171,20 @@ static void check_species_count(Reader *reader) {
        reader->species_count);
 }
 
+static void count_histograms(Reader *reader) {
+  const int count = reader->histogram_count;
+  reader->deck->histograms.count = count < MAX_HISTOGRAMS ? count : MAX_HISTOGRAMS;
+  if (count > MAX_HISTOGRAMS)
+    tell(reader, SEVERITY_ERROR, &(Setting){.path = HISTOGRAM_SECTION},
+         "a deck may have at most %d histograms of its own, not %d", MAX_HISTOGRAMS, count);
+}
+
 void assign_settings(Reader *reader) {
   Assigner assigner = {.reader = reader};
   reader->setting_count = reader->given_count;
   check_species_count(reader);
   reader->deck->species_count = SPECIES_COUNT;
+  count_histograms(reader);
   keys_visit(reader->deck, assign_key, &assigner);
   report_unknown(reader);
   if (*assigner.unneeded)

@@ -53,6 +53,50 @@ typedef struct {
   Quantity item[MAX_QUANTITIES];
 } Quantities;
 
+// What a histogram's axis shows. Those from U_PARALLEL on refer to the local magnetic field.
+typedef enum {
+  VARIABLE_X,
+  VARIABLE_Y,
+  VARIABLE_Z,
+  VARIABLE_UX,
+  VARIABLE_UY,
+  VARIABLE_UZ,
+  VARIABLE_U,
+  VARIABLE_ENERGY, // gamma - 1
+  VARIABLE_U_PARALLEL,
+  VARIABLE_U_PERP,
+  VARIABLE_PITCH_COSINE,
+  VARIABLE_PITCH_ANGLE, // in degrees
+} Variable;
+
+extern const char *const variable_names[];
+
+static inline bool variable_is_magnitude(Variable variable) {
+  return variable == VARIABLE_U || variable == VARIABLE_ENERGY || variable == VARIABLE_U_PERP ||
+         variable == VARIABLE_PITCH_ANGLE;
+}
+
+typedef enum { SCALE_LINEAR, SCALE_LOG, SCALE_SIGNED_LOG } Scale;
+typedef enum { FRAME_WALL, FRAME_UPSTREAM, FRAME_SHOCK } Frame;
+
+// The edges of that many bins still fit in an HDF5 attribute.
+enum { MAX_HISTOGRAMS = 16, MAX_AXIS_BINS = 8000 };
+
+typedef struct {
+  char name[48];
+  int axis_count;
+  Variable variable[2]; // x can only be the first
+  Scale scale[2];
+  int64_t bins[2];
+  double range[2][2];  // not of x, which spans the window
+  double linear_width; // signed-logarithmic bins are even in asinh(value / linear_width)
+  unsigned species;    // bit s stands for species s + 1
+  double window[2];    // along x; both 0 for the whole box
+  bool follow_shock;   // the window counts from the front
+  Frame frame;
+  int64_t average_steps;
+} HistogramDeck;
+
 typedef struct {
   char label[MAX_NAME];
   double mass, charge;
@@ -110,6 +154,10 @@ typedef struct {
     double u_range[2];
   } phase_space;
   struct {
+    int count;
+    HistogramDeck item[MAX_HISTOGRAMS];
+  } histograms; // written with the phase space
+  struct {
     bool enable;
     Interval interval;
     unsigned species; // bit s stands for species s + 1
@@ -142,6 +190,12 @@ typedef struct {
   bool default_layers;       // the deck does not give match_ds
   double edge_origin; // the cell that the injector recedes from; a longer box on restart resets it
 } Deck;
+
+// Whether a flow runs into a reflecting wall.
+static inline bool deck_drives_shock(const Deck *deck) {
+  return deck->problem->injector && deck->particle_boundary[0][0] == PARTICLE_REFLECT &&
+         deck->drift_ux > 0 && deck->ppc0 > 0;
+}
 
 // The generators this program was built with, ending in NULL.
 extern const Problem *const built_in_problems[];

@@ -115,9 +115,15 @@ void deck_admit_edits(Deck *deck, const Deck *saved) {
 
 static void report_edit(void *context, const Key *key) {
   char now[MAX_VALUE_TEXT], before[MAX_VALUE_TEXT];
+  const Comparison *comparison = context;
+  if (histogram_number(key->path) > comparison->saved->histograms.count) return;
   if (differs(context, key, now, before)) notice("%s is now %s; it was %s", key->path, now, before);
 }
 
 void deck_report_edits(const Deck *deck, const Deck *saved) {
   keys_visit(deck, report_edit, &(Comparison){deck, saved, 0});
+  for (int k = saved->histograms.count; k < deck->histograms.count; k++)
+    notice("the histogram %s is new", deck->histograms.item[k].name);
+  for (int k = deck->histograms.count; k < saved->histograms.count; k++)
+    notice("the histogram %s is no longer written", saved->histograms.item[k].name);
 }

@@ -205,6 +205,36 @@ static const Key rows[] = {
      "The four-velocities covered. If empty, each species' range grows to hold all its particles.",
      EDITABLE(momentum_range, phase_space.u_range), .fallback = "[]"},
 
+    {"output.histogram.#.axes",
+     "What is counted against what; x can only be the first. See [diagnostics](diagnostics.md).",
+     EDITABLE(variables, histograms.item[0].variable), REQUIRED, .choices = variable_names},
+    {"output.histogram.#.name", "Its meshes in the phase-space dumps are this, _ and the species.",
+     EDITABLE(text, histograms.item[0].name), .rule = "the axes, joined by _"},
+    {"output.histogram.#.bins", "Bins along each axis.", EDITABLE(bins, histograms.item[0].bins),
+     .rule = "128 each", RANGE(1, MAX_AXIS_BINS)},
+    {"output.histogram.#.scale", "How the bins of each axis are spaced.",
+     EDITABLE(scales, histograms.item[0].scale), .rule = "linear",
+     CHOICES("linear", "log", "signed_log")},
+    {"output.histogram.#.range",
+     "What each axis covers. `[]` takes the window for x, the box for y and z, and every pitch.",
+     EDITABLE(ranges, histograms.item[0].range), .rule = "required for a momentum or the energy"},
+    {"output.histogram.#.linear_width",
+     "The size below which signed-logarithmic bins become linear; 0 for a hundredth of the range's "
+     "larger end.",
+     EDITABLE(real, histograms.item[0].linear_width), .fallback = "0.0", AT_LEAST(0)},
+    {"output.histogram.#.species", "The species counted, each on its own; empty for all.",
+     EDITABLE(species_set, histograms.item[0].species), .fallback = "[]"},
+    {"output.histogram.#.window", "Only particles within this range of x count; empty for all.",
+     EDITABLE(window, histograms.item[0].window), .fallback = "[]"},
+    {"output.histogram.#.follow_shock", "Whether the window is measured from the shock's front.",
+     EDITABLE(flag, histograms.item[0].follow_shock), .fallback = "false"},
+    {"output.histogram.#.frame", "The frame that momenta and the field's direction are taken in.",
+     EDITABLE(choice, histograms.item[0].frame), .fallback = "\"wall\"",
+     CHOICES("wall", "upstream", "shock")},
+    {"output.histogram.#.average_steps",
+     "The counts are summed over this many steps up to each dump, but none before the last dump.",
+     EDITABLE(integer, histograms.item[0].average_steps), .fallback = "1", RANGE(1, 1 << 20)},
+
     SERIES_KEYS(particles, "runtime / 10"),
     {"output.particles.species", "The species written, counted from 1; empty for all.",
      EDITABLE(species_set, particles.species), .fallback = "[]"},
@@ -217,7 +247,7 @@ static const Key rows[] = {
     {"output.spectra.e_max", "The highest gamma - 1.", EDITABLE(real, spectra.e_max),
      .fallback = "1e3", POSITIVE},
     {"output.spectra.n_bins", "Bins between the two.", EDITABLE(integer, spectra.n_bins),
-     .fallback = "200", RANGE(1, 1 << 20)},
+     .fallback = "200", RANGE(1, MAX_AXIS_BINS)},
     {"output.spectra.log_bins", "Whether the bins are even in the logarithm.",
      EDITABLE(flag, spectra.log_bins), .fallback = "true"},
 
@@ -264,12 +294,17 @@ void keys_visit_rows(KeyVisitor *visit, void *context) {
   for (const Key *row = rows; *row->path; row++) visit(context, row);
 }
 
-static Key species_key(const Key *row, int species) {
-  _Static_assert(MAX_SPECIES <= 9, "a species' number is one digit");
-  Key key = *row;
-  key.path[strlen(SPECIES_SECTION ".")] = (char)('1' + species);
-  key.offset += (size_t)species * sizeof(SpeciesDeck);
-  return key;
+// Visits the rows of a repeated section, which start at `first`, once for each repeat.
+static void visit_repeats(const Deck *deck, const Key *first, KeyVisitor *visit, void *context) {
+  const char *section = repeated_section(first->path);
+  const bool species = !strcmp(section, SPECIES_SECTION);
+  for (int k = 0; k < (species ? deck->species_count : deck->histograms.count); k++)
+    for (const Key *row = first; repeated_section(row->path) == section; row++) {
+      Key key = *row;
+      snprintf(key.path, sizeof key.path, "%s.%d%s", section, k + 1, strchr(row->path, '#') + 1);
+      key.offset += (size_t)k * (species ? sizeof(SpeciesDeck) : sizeof(HistogramDeck));
+      visit(context, &key);
+    }
 }
 
 static void visit_problem_keys(const Problem *problem, KeyVisitor *visit, void *context) {
@@ -286,15 +321,10 @@ static void visit_problem_keys(const Problem *problem, KeyVisitor *visit, void *
 
 void keys_visit(const Deck *deck, KeyVisitor *visit, void *context) {
   for (const Key *row = rows; *row->path; row++) {
-    if (!starts_with(row->path, SPECIES_SECTION)) {
+    if (!repeated_section(row->path))
       visit(context, row);
-    } else if (!starts_with(row[-1].path, SPECIES_SECTION)) {
-      for (int species = 0; species < deck->species_count; species++)
-        for (const Key *each = row; starts_with(each->path, SPECIES_SECTION); each++) {
-          const Key key = species_key(each, species);
-          visit(context, &key);
-        }
-    }
+    else if (!repeated_section(row[-1].path))
+      visit_repeats(deck, row, visit, context);
     if (starts_with(row->path, "setup.") && !starts_with(row[1].path, "setup.") && deck->problem)
       visit_problem_keys(deck->problem, visit, context);
   }

@@ -24,7 +24,7 @@ typedef enum {
 typedef struct Type Type;
 
 typedef struct {
-  char path[MAX_KEY]; // # stands for a species' number, and a final * for any ending
+  char path[MAX_KEY]; // # stands for a repeated section's number, a final * for any ending
   const char *meaning;
   KeyUse use;
   KeyEdit edit;
@@ -42,7 +42,8 @@ typedef void KeyVisitor(void *context, const Key *key);
 
 // Visits the table's rows as they stand.
 void keys_visit_rows(KeyVisitor *visit, void *context);
-// Visits a deck's keys: each species' in turn, and its generator's at the end of [setup].
+// Visits a deck's keys: each species' and histogram's in turn, and its generator's at the end of
+// [setup].
 void keys_visit(const Deck *deck, KeyVisitor *visit, void *context);
 
 // One key on its way into the deck.
@@ -75,6 +76,8 @@ extern const Type real_type, integer_type, flag_type, text_type, choice_type, fo
 // lists.c
 extern const Type resolution_type, extent_type, field_boundary_type, particle_boundary_type,
     layers_type, decomposition_type, downsampling_type, momentum_range_type, species_set_type;
+// histograms.c
+extern const Type variables_type, scales_type, bins_type, ranges_type, window_type;
 // quantities.c
 extern const Type field_quantities_type, stats_quantities_type;
 
@@ -83,11 +86,14 @@ PRINTF_LIKE(3)
 bool reject(const Assignment *assignment, const Value *value, const char *format, ...);
 
 // The parts that other types are made of.
-ReadValue read_real, read_integer;
+ReadValue read_real, read_integer, read_span;
+bool read_items(const Assignment *assignment, const Value *list, ReadValue *read, void *items,
+                size_t item_size);
 bool read_text(const Assignment *assignment, const Value *value, char *text, size_t capacity);
 bool read_choice(const Assignment *assignment, const Value *value, const char *const *choices,
                  int *choice);
 bool add_species(const Assignment *assignment, const Value *value, int64_t number, unsigned *set);
+void write_pair(const Member *member);
 void write_real(FILE *file, double real);
 void write_text(FILE *file, const char *text);
 

@@ -11,8 +11,8 @@ static bool check_list(const Assignment *assignment, const Value *value, int few
 }
 
 // Reads every item, so that each wrong one is reported.
-static bool read_items(const Assignment *assignment, const Value *list, ReadValue *read,
-                       void *items, size_t item_size) {
+bool read_items(const Assignment *assignment, const Value *list, ReadValue *read, void *items,
+                size_t item_size) {
   bool good = true;
   char *member = items;
   for (const Value *item = list->first; item; item = item->next) {
@@ -74,7 +74,7 @@ static void write_counts(const Member *member) { write_axes(member, integer_type
 
 // Pairs of numbers.
 
-static bool read_span(const Assignment *assignment, const Value *value, void *member) {
+bool read_span(const Assignment *assignment, const Value *value, void *member) {
   const double *end = member;
   return check_list(assignment, value, 2, 2, "[low, high], with points for decimals") &&
          read_items(assignment, value, read_real, member, sizeof *end) &&
@@ -82,7 +82,7 @@ static bool read_span(const Assignment *assignment, const Value *value, void *me
           reject(assignment, value, "the low end must come first in %.*s", SHOWN(value)));
 }
 
-static void write_pair(const Member *member) {
+void write_pair(const Member *member) {
   const double *pair = member->data;
   for (int i = 0; i < 2; i++) {
     fputs(i == 0 ? "[" : ", ", member->file);

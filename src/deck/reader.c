@@ -9,10 +9,21 @@ bool starts_with(const char *text, const char *start) {
   return !strncmp(text, start, strlen(start));
 }
 
-int species_number(const char *path) {
-  if (!starts_with(path, SPECIES_SECTION ".")) return 0;
-  const long number = strtol(path + strlen(SPECIES_SECTION "."), NULL, 10);
+static int number_after(const char *path, const char *start) {
+  if (!starts_with(path, start)) return 0;
+  const long number = strtol(path + strlen(start), NULL, 10);
   return number > 0 && number <= MAX_VALUES ? (int)number : 0;
+}
+
+int species_number(const char *path) { return number_after(path, SPECIES_SECTION "."); }
+int histogram_number(const char *path) { return number_after(path, HISTOGRAM_SECTION "."); }
+
+const char *repeated_section(const char *path) {
+  static const char *const sections[] = {SPECIES_SECTION, HISTOGRAM_SECTION};
+  for (int k = 0; k < 2; k++)
+    if (starts_with(path, sections[k]) && strchr(".", path[strlen(sections[k])]))
+      return sections[k];
+  return NULL;
 }
 
 Setting *setting_named(Reader *reader, const char *path) {

@@ -9,7 +9,9 @@
 
 #include <stdarg.h>
 
+// The sections that a deck may repeat, as [[name]].
 #define SPECIES_SECTION "particles.species"
+#define HISTOGRAM_SECTION "output.histogram"
 
 enum { MAX_VALUES = 4096, MAX_GIVEN_KEYS = 512 };
 
@@ -30,6 +32,7 @@ typedef struct {
   Messages *messages;
   bool failed;
   int species_count;                    // the highest species number given
+  int histogram_count;                  // likewise
   int given_count, setting_count;       // the given settings come first
   Setting settings[2 * MAX_GIVEN_KEYS]; // half is kept for defaults
   Value values[MAX_VALUES];
@@ -39,10 +42,14 @@ typedef struct {
 bool read_syntax(Reader *reader);
 void assign_settings(Reader *reader);
 void resolve_deck(Reader *reader);
+void resolve_histograms(Reader *reader);
 
 bool starts_with(const char *text, const char *start);
 // The number in "particles.species.2.mass"; 0 for a key of no species.
 int species_number(const char *path);
+int histogram_number(const char *path);
+// The repeatable section that a path lies in or names, or NULL.
+const char *repeated_section(const char *path);
 
 // NULL if the key was not given.
 Setting *setting_named(Reader *reader, const char *path);
@@ -61,6 +68,11 @@ PRINTF_LIKE(4)
 void tell(Reader *reader, Severity severity, const Setting *about, const char *format, ...);
 void tell_list(Reader *reader, Severity severity, const Setting *about, const char *format,
                va_list arguments);
+
+// For checks across keys: whether none of these members was refused, and how to refuse one.
+#define SOUND(...) all_sound(reader, (const void *const[]){__VA_ARGS__, NULL})
+bool all_sound(Reader *reader, const void *const *members);
+PRINTF_LIKE(3) void refuse(Reader *reader, const void *member, const char *format, ...);
 
 // Appends to a string, cutting off what does not fit.
 PRINTF_LIKE(3) void append(char *text, size_t capacity, const char *format, ...);

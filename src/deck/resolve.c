@@ -4,13 +4,11 @@
 
 #include <string.h>
 
-#define SOUND(...) all_sound(reader, (const void *const[]){__VA_ARGS__, NULL})
-
 enum { DEFAULT_LAYER_CELLS = 32, DEFAULT_X_BINS = 2048, DEFAULT_STATS_STEPS = 100 };
 
 static char axis_name(int axis) { return (char)('x' + axis); }
 
-static bool all_sound(Reader *reader, const void *const *members) {
+bool all_sound(Reader *reader, const void *const *members) {
   for (; *members; members++)
     if (setting_of(reader, *members)->bad) return false;
   return true;
@@ -20,7 +18,7 @@ static bool given(Reader *reader, const void *member) {
   return setting_given(setting_of(reader, member));
 }
 
-PRINTF_LIKE(3) static void refuse(Reader *reader, const void *member, const char *format, ...) {
+void refuse(Reader *reader, const void *member, const char *format, ...) {
   Setting *setting = setting_of(reader, member);
   setting->bad = true;
   va_list arguments;
@@ -293,4 +291,5 @@ void resolve_deck(Reader *reader) {
   check_stability(reader, deck);
   resolve_schedules(reader, deck);
   resolve_output(reader, deck);
+  resolve_histograms(reader);
 }

@@ -29,12 +29,19 @@ static void complain(Syntax *syntax, const char *what) {
   tell(syntax->reader, SEVERITY_ERROR, &here, "%s", what);
 }
 
+static bool is_repeatable(const char *section) {
+  const char *repeated = repeated_section(section);
+  return repeated && !strcmp(section, repeated);
+}
+
 // An override replaces what came before; the file may give each key once.
 static void store(Syntax *syntax, const Setting *setting) {
   Reader *reader = syntax->reader;
   Setting *earlier = setting_named(reader, setting->path);
   const int species = species_number(setting->path);
   if (species > reader->species_count) reader->species_count = species;
+  const int histogram = histogram_number(setting->path);
+  if (histogram > reader->histogram_count) reader->histogram_count = histogram;
   if (earlier && syntax->override) {
     *earlier = *setting;
   } else if (earlier) {
@@ -52,7 +59,7 @@ static void store(Syntax *syntax, const Setting *setting) {
 static void store_flattened(Syntax *syntax, const Setting *setting) {
   const Value *value = setting->value;
   const bool table = value && value->kind == VALUE_TABLE;
-  if (!table && !(value && value->first && !strcmp(setting->path, SPECIES_SECTION))) {
+  if (!table && !(value && value->first && is_repeatable(setting->path))) {
     store(syntax, setting);
     return;
   }
@@ -123,15 +130,18 @@ static void read_header(Syntax *syntax, char *head, size_t capacity) {
   if (syntax->section_lost) {
     complain(syntax, "expected a section's name in the brackets, such as [setup]");
   } else {
-    const bool species = !strcmp(section, SPECIES_SECTION);
-    if (doubled != species || !scan_char(scanner, ']') || (doubled && !scan_char(scanner, ']')) ||
-        !scan_line_end(scanner)) {
+    const bool repeatable = is_repeatable(section);
+    if (doubled != repeatable || !scan_char(scanner, ']') ||
+        (doubled && !scan_char(scanner, ']')) || !scan_line_end(scanner)) {
       char remedy[2 * MAX_KEY] = "";
-      append(remedy, sizeof remedy, species ? "%s [[%s]]" : "%s [%s]",
+      append(remedy, sizeof remedy, repeatable ? "%s [[%s]]" : "%s [%s]",
              "this header should stand alone on its line, as", section);
       complain(syntax, remedy);
     }
-    if (species) append(section, MAX_KEY, ".%d", ++syntax->reader->species_count);
+    Reader *reader = syntax->reader;
+    int *count =
+        strcmp(section, SPECIES_SECTION) == 0 ? &reader->species_count : &reader->histogram_count;
+    if (repeatable) append(section, MAX_KEY, ".%d", ++*count);
     append(head, capacity, "[%s]", section);
   }
   skip_line(scanner);

@@ -17,8 +17,8 @@ static const char *enter_section(Writer *writer, const Key *key, const char *for
   append(section, sizeof section, "%.*s", (int)(dot - key->path), key->path);
   if (strcmp(section, writer->section) != 0) {
     memcpy(writer->section, section, sizeof section);
-    append(header, sizeof header, "[%s]",
-           species_number(key->path) || strchr(section, '#') ? "[" SPECIES_SECTION "]" : section);
+    const char *repeated = repeated_section(section);
+    append(header, sizeof header, repeated ? "[[%s]]" : "[%s]", repeated ? repeated : section);
     fprintf(writer->file, format, header);
   }
   return dot + 1;

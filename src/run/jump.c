@@ -95,9 +95,7 @@ static Downstream behind_front(const Upstream *up, double s) {
 
 Jump jump_predict(const Deck *deck) {
   const Jump none = {.found = false};
-  if (!deck->problem->injector || deck->particle_boundary[0][0] != PARTICLE_REFLECT ||
-      deck->drift_ux <= 0 || deck->ppc0 == 0)
-    return none;
+  if (!deck_drives_shock(deck)) return none;
 
   // A front that is too fast needs more pressure than the flow's energy can pay for.
   const Upstream up = upstream_of(deck);

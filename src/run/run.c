@@ -32,23 +32,21 @@ void run_write_history(Run *run) {
   Simulation *simulation = &run->simulation;
   run->census = census_take(simulation, &run->output.staging);
   simulation_check(simulation);
-  const RunState state = {MPI_Wtime() - run->start_time, run_footprint(run)};
+  const Shock shock = tracker_look(&run->output.tracker, simulation);
+  const RunState state = {MPI_Wtime() - run->start_time, run_footprint(run), shock};
   history_write(run->folder, &run->census, &state, simulation, &run->output.staging);
 }
 
 static void write_dumps(Run *run, bool last) {
   Simulation *simulation = &run->simulation;
   bool screened = false;
+  output_observe(&run->output, simulation, last);
   for (Series series = 0; series < SERIES_COUNT; series++) {
     if (!series_due(series, simulation->deck, simulation->step, last)) continue;
     stopwatch_begin(&simulation->stopwatch, STAGE_OUTPUT);
     if (!screened) simulation_screen(simulation);
     screened = true;
-    const Histograms before = run->output.histograms;
     output_write(&run->output, series, simulation, run->folder);
-    // A dump that only the end of this job calls for must not widen the ranges of later ones.
-    if (!series_due(series, simulation->deck, simulation->step, false))
-      run->output.histograms = before;
   }
 }
 

@@ -1,8 +1,9 @@
 #include "run/stopwatch.h"
 
 const char *stage_name(Stage stage) {
-  static const char *const names[STAGE_COUNT] = {"particles", "exchange", "settle", "fields",
-                                                 "balance",   "history",  "output", "checkpoint"};
+  static const char *const names[STAGE_COUNT] = {"particles",  "exchange", "settle",
+                                                 "fields",     "balance",  "history",
+                                                 "histograms", "output",   "checkpoint"};
   return names[stage];
 }
 

@@ -10,6 +10,7 @@ typedef enum {
   STAGE_FIELDS,
   STAGE_BALANCE,
   STAGE_HISTORY,
+  STAGE_HISTOGRAMS, // counting them; writing them is output
   STAGE_OUTPUT,
   STAGE_CHECKPOINT,
   STAGE_COUNT
