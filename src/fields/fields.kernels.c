@@ -35,11 +35,7 @@ KERNEL_INLINE Reals change_near_walls(const Fields *fields, int component, const
   EACH (a, DIM) {
     if (fields->grid.periodic[a]) continue;
     const Ints place = a == 0 ? cell[0] + lane_numbers() : lane_ints(cell[a]);
-    EACH (side, 2) {
-      const Ints beyond = 2 * (place - walls->layer_start[a][side]) + (int)staggered(component, a);
-      const Reals depth = lane_to_reals(lane_max(side ? beyond : -beyond, lane_ints(0)));
-      damping += walls->strength[a][side] * depth * depth;
-    }
+    EACH (side, 2) damping += layer_damping(walls, component, a, side, place);
     if (component < FIELD_B && component != a) movable *= lane_to_reals(lane_clamp(place, 0, 1));
   }
   if (component >= FIELD_B) damping *= (real)0.5; // for half a step

@@ -35,6 +35,15 @@ KERNEL_INLINE Reals field_divergence(const Fields *fields, int field, const int 
   return divergence;
 }
 
+// Half of what one matching layer damps a component by in a step, at places along its axis.
+KERNEL_INLINE Reals layer_damping(const FieldWalls *walls, int component, int axis, int side,
+                                  Ints place) {
+  const Ints beyond =
+      2 * (place - walls->layer_start[axis][side]) + (int)staggered(component, axis);
+  const Reals depth = lane_to_reals(lane_max(side ? beyond : -beyond, lane_ints(0)));
+  return walls->strength[axis][side] * depth * depth;
+}
+
 KERNEL_INLINE int64_t current_index(const Fields *fields, int component, const int cell[3]) {
   return component * fields->grid.current.size + layout_index(&fields->grid.current, cell);
 }
