@@ -8,10 +8,6 @@ static void add_over_ranks(void *words, size_t bytes) {
   MPI_Allreduce(MPI_IN_PLACE, words, (int)(bytes / 8), MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD);
 }
 
-static double cell_count(const Deck *deck) {
-  return (double)deck->resolution[0] * (double)deck->resolution[1] * (double)deck->resolution[2];
-}
-
 // On this rank only.
 static Flow sum_species(const Simulation *simulation, const Staging *staging, int species,
                         ParticleSumKind kind, Moment moment) {
@@ -53,9 +49,9 @@ static void count_fields(Census *census, Simulation *simulation, const Staging *
   const double vacuum_share = 1 - fields->walls.end / (double)deck->resolution[0];
   for (int k = 0; k < FIELD_SUMS; k++)
     census->field_mean[k] =
-        exact_value(&totals.sum[k]) / cell_count(deck) + vacuum_share * vacuum[k];
+        exact_value(&totals.sum[k]) / deck_cell_count(deck) + vacuum_share * vacuum[k];
 
-  const double sigma0 = pow(deck->skindepth0 / deck->larmor0, 2);
+  const double sigma0 = deck_sigma0(deck);
   census->electric = sigma0 * census->field_mean[SUM_E_SQUARED] / 2;
   census->magnetic = sigma0 * census->field_mean[SUM_B_SQUARED] / 2;
   census->gauss_residual = totals.gauss_error * sigma0 * deck->larmor0 / deck->dx;
@@ -80,13 +76,17 @@ Census census_take(Simulation *simulation, const Staging *staging) {
     add_over_ranks(&total, sizeof total);
     all += census.particles[s] = total.count;
 
-    const double weight = quantity_weight(&mass, deck, s) / cell_count(deck);
+    const double weight = quantity_weight(&mass, deck, s) / deck_cell_count(deck);
     census.kinetic[s] = weight * exact_value(&total.kinetic);
     census.entered[s] = flows.entered[s].count;
     census.left[s] = flows.left[s].count;
     census.energy_entered += weight * exact_value(&flows.entered[s].kinetic);
     census.energy_left += weight * exact_value(&flows.left[s].kinetic);
+    census.energy_escaped += weight * exact_value(&flows.energetic[s].kinetic);
   }
+  const double per_cell = deck_sigma0(deck) / deck_cell_count(deck);
+  census.energy_poynting = per_cell * exact_value(&flows.poynting);
+  census.energy_absorbed = per_cell * exact_value(&flows.absorbed);
   const double most = (double)ranks_max(own);
   census.load_imbalance = all ? most * rank_count() / (double)all : 1;
   count_fields(&census, simulation, staging);
@@ -104,7 +104,7 @@ static double weighted_sum(const Census *census, const Simulation *simulation,
     if (weight == 0) continue;
     if (moment.index[0] <= 0 && moment.index[1] <= 0) {
       sum += weight * (double)census->particles[s];
-      if (moment.index[0] == 0) sum += census->kinetic[s] * cell_count(deck);
+      if (moment.index[0] == 0) sum += census->kinetic[s] * deck_cell_count(deck);
       continue;
     }
     Flow total = sum_species(simulation, staging, s, SUM_MOMENT, moment);
@@ -122,10 +122,7 @@ double census_quantity(const Census *census, const Simulation *simulation, const
     return census->field_mean[SUM_E_CROSS_B + quantity->index[0] - 1];
 
   const double sum = weighted_sum(census, simulation, staging, quantity);
-  if (quantity->kind == QUANTITY_COUNT) return sum;
-  if (quantity->kind != QUANTITY_V) return sum / cell_count(simulation->deck);
-  const Quantity mass = quantity_mass_density(quantity);
-  return sum == 0 ? 0 : sum / weighted_sum(census, simulation, staging, &mass);
+  return quantity->kind == QUANTITY_COUNT ? sum : sum / deck_cell_count(simulation->deck);
 }
 
 uint64_t state_checksum(const Simulation *simulation, const Staging *staging) {

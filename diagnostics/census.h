@@ -15,6 +15,8 @@ typedef struct {
   double load_imbalance;                           // the largest count of a rank over the mean
   int64_t entered[MAX_SPECIES], left[MAX_SPECIES]; // since step 0
   double energy_entered, energy_left;              // with those particles
+  double energy_escaped; // the part of energy_left that energetic ones took through the injector
+  double energy_poynting, energy_absorbed; // in through open sides, and lost in their layers
 } Census;
 
 // Overwrites the filtered current of the last step.

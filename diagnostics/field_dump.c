@@ -1,7 +1,7 @@
 #include "diagnostics/field_dump.h"
 
 #include "base/ranks.h"
-#include "diagnostics/moments.h"
+#include "diagnostics/measure.h"
 
 static const char *const AXES[] = {"x", "y", "z"};
 
@@ -11,48 +11,20 @@ static int component_count(const Quantity *quantity) {
 
 static bool is_moment(const Quantity *quantity) { return quantity->kind >= QUANTITY_N; }
 
-static void sample_moment_of(const Simulation *simulation, const Quantity *quantity, bool divide,
-                             real *samples) {
-  const Deck *deck = simulation->deck;
-  const Store *store = &simulation->store;
-  MomentSample sample = {.grid = store->grid,
-                         .store = *store,
-                         .moment = quantity_moment(quantity),
-                         .sums = (int64_t *)simulation->fields.sums,
-                         .divide = divide};
-  sample.samples = samples;
-  double heaviest = 0;
-  for (int s = 0; s < deck->species_count; s++)
-    heaviest = fmax(heaviest, fabs(quantity_weight(quantity, deck, s)));
-  // The sums have room for 32 times the upstream density at a gamma of 2^15.
-  sample.scale = heaviest * exp2(ceil(log2(deck->ppc0 + 8)) - 43);
-  for (int s = 0; s < deck->species_count && heaviest > 0; s++)
-    sample.weight[s] = quantity_weight(quantity, deck, s) / sample.scale;
-
-  device_zero(sample.sums, (size_t)store->grid.current.size * sizeof(int64_t));
-  sum_moment_in_cells(&sample, store_teams(store));
-  sample_moment(&sample, store->grid.own);
+static const Quantities *quantities_of(const Deck *deck, Spread spread) {
+  return spread == SPREAD_PLANES ? &deck->profiles.quantities : &deck->fields.quantities;
 }
 
-static void sample_quantity(const Simulation *simulation, const Quantity *quantity, int component,
-                            real *samples) {
-  const Deck *deck = simulation->deck;
-  const Fields *fields = &simulation->fields;
-  if (is_moment(quantity)) {
-    const Quantity mass = quantity_mass_density(quantity);
-    sample_moment_of(simulation, quantity, false, samples);
-    if (quantity->kind == QUANTITY_V) sample_moment_of(simulation, &mass, true, samples);
-    return;
-  }
-  double scale = quantity->kind == QUANTITY_DIV_E ? 1 / deck->dx : 1;
-  if (quantity->kind == QUANTITY_J && deck->ppc0 > 0)
-    scale = deck->dx / (deck->dt * fields->quanta_per_q0 * deck->ppc0);
-  sample_field(&(FieldSample){fields->grid, *fields, quantity->kind, component, !deck->fields.as_is,
-                              (real)scale, samples},
-               fields->grid.own);
+static int rank_of(const Deck *deck, Spread spread) {
+  return spread == SPREAD_PLANES ? 1 : deck->dim;
 }
 
-static Mesh describe(const Deck *deck, const Quantity *quantity, int component) {
+// The cells along an axis that one value is the mean of.
+static int block_of(const Deck *deck, Spread spread, int axis) {
+  return spread == SPREAD_PLANES ? 1 : (int)deck->fields.downsampling[axis];
+}
+
+static Mesh describe(const Deck *deck, const Quantity *quantity, int component, Spread spread) {
   static const Unit units[] = {
       [QUANTITY_E] = UNIT_E,
       [QUANTITY_B] = UNIT_B,
@@ -64,17 +36,19 @@ static Mesh describe(const Deck *deck, const Quantity *quantity, int component) 
       [QUANTITY_CHARGE] = UNIT_CHARGE_DENSITY,
       [QUANTITY_T] = UNIT_ENERGY_DENSITY,
       [QUANTITY_V] = UNIT_VELOCITY,
+      [QUANTITY_T_PARALLEL] = UNIT_ENERGY,
+      [QUANTITY_T_PERP] = UNIT_ENERGY,
   };
   const bool half_step_early = quantity->kind == QUANTITY_J || quantity->kind >= QUANTITY_T;
   Mesh mesh = {.record = quantity->name,
                .component = component_count(quantity) > 1 ? AXES[component] : NULL,
                .type = VALUE_REAL,
                .unit = units[quantity->kind],
-               .rank = deck->dim,
+               .rank = rank_of(deck, spread),
                .time_offset = half_step_early ? -deck->dt / 2 : 0};
-  for (int a = 0; a < deck->dim; a++) {
-    const int64_t block = deck->fields.downsampling[a];
-    const bool on_node = deck->fields.as_is && !is_moment(quantity) &&
+  for (int a = 0; a < mesh.rank; a++) {
+    const int64_t block = block_of(deck, spread, a);
+    const bool on_node = samples_are_raw(deck, spread) && !is_moment(quantity) &&
                          !quantity_staggered(quantity->kind, component, a);
     mesh.shape[a] = divide_up(deck->resolution[a], block);
     mesh.axis[a] = AXES[a];
@@ -85,9 +59,10 @@ static Mesh describe(const Deck *deck, const Quantity *quantity, int component) 
   return mesh;
 }
 
-// A rank writes the blocks that start in its cells, and the last along x also the vacuum.
+// A rank writes the blocks that start in its cells, and the last along x also the vacuum. All rows
+// along x of a profile are alike, so the first stands for them.
 static void write_samples(Dataset *dataset, Simulation *simulation, real *samples, real vacuum,
-                          const Staging *staging) {
+                          Spread spread, const Staging *staging) {
   const Domain *domain = &simulation->domain;
   BlockMeans means = {.grid = domain->grid,
                       .samples = samples,
@@ -98,7 +73,8 @@ static void write_samples(Dataset *dataset, Simulation *simulation, real *sample
   if (domain->place[0] == domain->ranks[0] - 1) blocks.hi[0] = domain->grid.cells[0];
   bool downsampled = false;
   for (int a = 0; a < 3; a++) {
-    means.block[a] = a < domain->grid.dim ? (int)simulation->deck->fields.downsampling[a] : 1;
+    means.block[a] = block_of(simulation->deck, spread, a);
+    if (a >= dataset->rank) blocks.hi[a] = 1;
     blocks.lo[a] = (int)divide_up(blocks.lo[a], means.block[a]);
     blocks.hi[a] = (int)divide_up(blocks.hi[a], means.block[a]);
     downsampled = downsampled || means.block[a] > 1;
@@ -117,8 +93,9 @@ static void write_samples(Dataset *dataset, Simulation *simulation, real *sample
   }
 }
 
-void field_dump_write(Dump *dump, Simulation *simulation, real *samples, const Staging *staging) {
-  const Quantities *quantities = &simulation->deck->fields.quantities;
+void field_dump_write(Dump *dump, Simulation *simulation, const Sampler *sampler, Spread spread,
+                      const Staging *staging) {
+  const Quantities *quantities = quantities_of(simulation->deck, spread);
   for (const Quantity *quantity = quantities->item; quantity < quantities->item + quantities->count;
        quantity++)
     for (int c = 0; c < component_count(quantity); c++) {
@@ -126,19 +103,19 @@ void field_dump_write(Dump *dump, Simulation *simulation, real *samples, const S
       const real vacuum = quantity->kind == QUANTITY_E   ? upstream[FIELD_E + c]
                           : quantity->kind == QUANTITY_B ? upstream[FIELD_B + c]
                                                          : 0;
-      const Mesh mesh = describe(simulation->deck, quantity, c);
+      const Mesh mesh = describe(simulation->deck, quantity, c, spread);
       Dataset dataset = dump_mesh(dump, &mesh);
-      sample_quantity(simulation, quantity, c, samples);
-      write_samples(&dataset, simulation, samples, vacuum, staging);
+      sampler_take(sampler, simulation, quantity, c, spread, staging);
+      write_samples(&dataset, simulation, sampler->samples, vacuum, spread, staging);
       dataset_close(&dataset);
     }
 }
 
-double field_dump_bytes(const Deck *deck) {
+double field_dump_bytes(const Deck *deck, Spread spread) {
+  const Quantities *quantities = quantities_of(deck, spread);
   double values = 0;
-  for (int q = 0; q < deck->fields.quantities.count; q++)
-    values += component_count(&deck->fields.quantities.item[q]);
-  for (int a = 0; a < deck->dim; a++)
-    values *= (double)divide_up(deck->resolution[a], deck->fields.downsampling[a]);
+  for (int q = 0; q < quantities->count; q++) values += component_count(&quantities->item[q]);
+  for (int a = 0; a < rank_of(deck, spread); a++)
+    values *= (double)divide_up(deck->resolution[a], block_of(deck, spread, a));
   return values * sizeof(real);
 }

@@ -1,14 +1,13 @@
-// The series of fields and moments.
+// The series of fields and moments, and that of their profiles along x.
 #pragma once
 
-#include "base/staging.h"
 #include "diagnostics/openpmd.h"
-#include "run/simulation.h"
+#include "diagnostics/sampler.h"
 
 static const ValueType VALUE_REAL = sizeof(real) == 4 ? VALUE_F32 : VALUE_F64;
 
-// Collective. `samples` is one component in grid.current, on the device. J is that of the last
-// step, so this must come before a census.
-void field_dump_write(Dump *dump, Simulation *simulation, real *samples, const Staging *staging);
+// Collective. SPREAD_PLANES gives the profiles. Must come before a census; see sampler_take.
+void field_dump_write(Dump *dump, Simulation *simulation, const Sampler *sampler, Spread spread,
+                      const Staging *staging);
 
-double field_dump_bytes(const Deck *deck);
+double field_dump_bytes(const Deck *deck, Spread spread);

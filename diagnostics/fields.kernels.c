@@ -11,10 +11,62 @@ CELL_KERNEL(sample_field, FieldSample) {
 
 CELL_KERNEL(sample_moment, MomentSample) {
   const int64_t first = layout_index(&args->grid.current, cell);
-  for (int64_t i = first; i < first + lanes; i++) {
-    const double value = args->scale * (double)args->sums[i];
-    args->samples[i] = (real)(args->divide && value != 0 ? args->samples[i] / value : value);
+  for (int64_t i = first; i < first + lanes; i++)
+    args->samples[i] = (real)(args->scale * (double)args->sums[i]);
+}
+
+CELL_KERNEL(divide_samples, SampleRatio) {
+  const int64_t first = layout_index(&args->grid.current, cell);
+  for (int64_t i = first; i < first + lanes; i++)
+    args->samples[i] = args->divisor[i] != 0 ? args->samples[i] / args->divisor[i] : 0;
+}
+
+// The sample `shift` cells along an axis.
+KERNEL_INLINE real sample_beside(const Smoothing *smoothing, const int cell[3], int shift) {
+  const Grid *grid = &smoothing->grid;
+  int place[3] = {cell[0], cell[1], cell[2]};
+  EACH (a, DIM) {
+    if (a != smoothing->axis) continue;
+    place[a] += shift;
+    while (!grid->periodic[a] && (place[a] < 0 || place[a] >= grid->cells[a]))
+      place[a] = (place[a] < 0 ? 0 : 2 * grid->cells[a]) - 1 - place[a];
   }
+  const bool vacuum = !grid->periodic[0] && place[0] >= smoothing->stored_end;
+  return vacuum ? 0 : smoothing->samples[layout_index(&grid->current, place)];
+}
+
+CELL_KERNEL(smooth_samples, Smoothing) {
+  for (int l = 0; l < lanes; l++) {
+    const int here[3] = {cell[0] + l, cell[1], cell[2]};
+    double sum = 0;
+    for (int k = -args->reach; k <= args->reach; k++)
+      sum += args->weight[k < 0 ? -k : k] * sample_beside(args, here, k);
+    args->smoothed[layout_index(&args->grid.current, here)] = (real)sum;
+  }
+}
+
+// A member adds up a run of cells along y, beside those of its neighbours along x.
+TEAM_KERNEL(sum_planes, PlaneMeans) {
+  enum { RUN = 32 };
+  const Box *planes = &args->planes;
+  Box runs = *planes;
+  runs.lo[1] = 0, runs.hi[1] = (int)divide_up(box_size(planes, 1), RUN);
+  LAUNCH_EACH (i, box_volume(&runs)) {
+    int cell[3];
+    box_cell(&runs, i, DIM, cell);
+    const int first = planes->lo[1] + cell[1] * RUN, end = min_int(first + RUN, planes->hi[1]);
+    ExactSum sum = {{0, 0, 0}};
+    for (cell[1] = first; cell[1] < end; cell[1]++)
+      exact_add_checked(&sum, args->samples[layout_index(&args->grid.current, cell)], args->tally);
+    EACH (k, 3) atomic_add_long(&args->sums[cell[0] - planes->lo[0]].limb[k], sum.limb[k]);
+  }
+}
+
+CELL_KERNEL(spread_plane_means, PlaneMeans) {
+  const double cells = (double)args->grid.cells[1] * args->grid.cells[2];
+  const ExactSum *sums = args->sums + (cell[0] - args->planes.lo[0]);
+  real *samples = args->samples + layout_index(&args->grid.current, cell);
+  for (int l = 0; l < lanes; l++) samples[l] = (real)(exact_value(&sums[l]) / cells);
 }
 
 TEAM_KERNEL(average_blocks, BlockMeans) {
@@ -106,4 +158,34 @@ TEAM_KERNEL(hash_fields, FieldSum) {
     sum += hash;
   }
   team_add_to_total(&args->totals->hash, (int64_t)sum);
+}
+
+// A step takes 2 damping (F - upstream) from each component F. The back of the layer holds E at its
+// upstream value, and the Yee scheme pairs that with B half a cell inside.
+TEAM_KERNEL(sum_layer_flow, LayerFlow) {
+  const Fields *fields = &args->fields;
+  const real *upstream = fields->walls.upstream;
+  ExactSum absorbed = {{0, 0, 0}}, poynting = {{0, 0, 0}};
+  LAUNCH_EACH (i, box_volume(&args->cells)) {
+    int cell[3];
+    box_cell(&args->cells, i, DIM, cell);
+    double value[FIELD_COMPONENTS], loss = 0, flux = 0;
+    EACH (c, FIELD_COMPONENTS) value[c] = *field_at(fields, c, cell);
+    EACH (a, DIM) {
+      if (a != args->axis) continue;
+      const int next = (a + 1) % 3, last = (a + 2) % 3;
+      EACH (c, FIELD_COMPONENTS) {
+        const Reals damping = layer_damping(&fields->walls, c, a, args->side, lane_ints(cell[a]));
+        loss += 2 * first_lane(damping) * (value[c] - upstream[c]) * value[c];
+      }
+      if (cell[a] == args->back)
+        flux = upstream[FIELD_E + next] * value[FIELD_B + last] -
+               upstream[FIELD_E + last] * value[FIELD_B + next];
+    }
+    flux *= args->side ? -fields->courant : fields->courant;
+    exact_add_checked(&absorbed, args->steps * loss, fields->tally);
+    exact_add_checked(&poynting, args->steps * flux, fields->tally);
+  }
+  team_add_to_exact(&fields->tally->flows.absorbed, &absorbed);
+  team_add_to_exact(&fields->tally->flows.poynting, &poynting);
 }

@@ -143,6 +143,10 @@ void history_write(const char *folder, const Census *census, const RunState *sta
   for (int s = 0; s < species; s++) add_column(&table, "left", s, (double)census->left[s]);
   add_column(&table, "energy_entered", -1, census->energy_entered);
   add_column(&table, "energy_left", -1, census->energy_left);
+  add_column(&table, "energy_escaped", -1, census->energy_escaped);
+  add_column(&table, "energy_poynting", -1, census->energy_poynting);
+  add_column(&table, "energy_absorbed", -1, census->energy_absorbed);
+  add_column(&table, "energy_error", -1, state->energy_error);
   if (deck_drives_shock(deck)) {
     add_column(&table, "shock_position", -1, shock_position(&state->shock, deck));
     add_column(&table, "shock_speed", -1, state->shock.speed);

@@ -9,6 +9,7 @@ typedef struct {
   double wall_seconds;
   Footprint footprint; // the largest over the ranks
   Shock shock;         // if the deck drives one
+  double energy_error;
 } RunState;
 
 // Collective. Appends a row to the file in `folder`, after a header if the file is empty.

@@ -70,15 +70,49 @@ INLINE bool quantity_staggered(QuantityKind kind, int component, int axis) {
 typedef struct {
   Grid grid;
   Store store;
+  Fields fields;
+  QuantityKind kind;
   Moment moment;
+  const real *velocity[3];    // of the frame that a pressure is taken in, in each cell
   double weight[MAX_SPECIES]; // in units of the sums
   int64_t *sums;
   double scale; // from sums to samples
-  bool divide;  // the samples by the scaled sums, in place of setting them
   real *samples;
 } MomentSample;
 DECLARE_KERNEL(sum_moment_in_cells, MomentSample, int64_t)
+DECLARE_KERNEL(sum_pressure_in_cells, MomentSample, int64_t)
 DECLARE_KERNEL(sample_moment, MomentSample, Box)
+
+// Gives 0 where the divisor is.
+typedef struct {
+  Grid grid;
+  real *samples;
+  const real *divisor;
+} SampleRatio;
+DECLARE_KERNEL(divide_samples, SampleRatio, Box)
+
+// Along one axis, with the samples mirrored in walls so that their total is kept.
+typedef struct {
+  Grid grid;
+  const real *samples; // with a fresh halo
+  real *smoothed;
+  int stored_end; // along x, where the computed cells end
+  int axis, reach;
+  double weight[MAX_SMOOTHING_ORDER / 2 + 1];
+} Smoothing;
+DECLARE_KERNEL(smooth_samples, Smoothing, Box)
+
+// Sums the samples over this rank's part of some planes across x; and, once the sums are those of
+// the whole planes, puts their means in place of the samples.
+typedef struct {
+  Grid grid;
+  real *samples;
+  Box planes;
+  ExactSum *sums;
+  Tally *tally;
+} PlaneMeans;
+DECLARE_KERNEL(sum_planes, PlaneMeans, int64_t)
+DECLARE_KERNEL(spread_plane_means, PlaneMeans, Box)
 
 // Means of the samples over blocks of cells, for a box of blocks, with x running slowest.
 typedef struct {
@@ -99,3 +133,14 @@ typedef struct {
   int64_t *load;
 } PlaneCount;
 DECLARE_KERNEL(count_in_planes, PlaneCount, int64_t)
+
+// Adds to the tally's flows what one matching layer does in some steps, at its present rate.
+typedef struct {
+  Grid grid;
+  Fields fields;
+  Box cells; // this rank's part of the layer
+  int axis, side;
+  int back; // the layer's outermost cell along the axis
+  int steps;
+} LayerFlow;
+DECLARE_KERNEL(sum_layer_flow, LayerFlow, int64_t)

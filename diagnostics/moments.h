@@ -22,8 +22,3 @@ static inline double quantity_weight(const Quantity *quantity, const Deck *deck,
     return deck->species[species].mass / deck->ppc0;
   }
 }
-
-// What a bulk velocity is divided by.
-static inline Quantity quantity_mass_density(const Quantity *velocity) {
-  return (Quantity){.kind = QUANTITY_RHO, .species = velocity->species};
-}

@@ -42,6 +42,7 @@ static SiUnit si_unit(const Deck *deck, Unit unit) {
       [UNIT_CHARGE_DENSITY] = {q0 * n0, {-3, 0, 1, 1}},
       [UNIT_ENERGY_DENSITY] = {n0 * m0 * c * c, {-1, 1, -2}},
       [UNIT_VELOCITY] = {c, {1, 0, -1}},
+      [UNIT_ENERGY] = {m0 * c * c, {2, 1, -2}},
   };
   return units[unit];
 }

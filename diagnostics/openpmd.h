@@ -17,6 +17,7 @@ typedef enum {
   UNIT_CHARGE_DENSITY,
   UNIT_ENERGY_DENSITY,
   UNIT_VELOCITY,
+  UNIT_ENERGY,
 } Unit;
 
 // One component of a field or a histogram. Components of a record share all but their `position`.

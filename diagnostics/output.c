@@ -3,7 +3,7 @@
 #include "diagnostics/particle_dump.h"
 
 const char *series_name(Series series) {
-  static const char *const names[] = {"fields", "phase_space", "particles", "spectra"};
+  static const char *const names[] = {"fields", "phase_space", "particles", "spectra", "profiles"};
   return names[series];
 }
 
@@ -16,6 +16,8 @@ static const Interval *series_interval(Series series, const Deck *deck) {
     return deck->phase_space.enable ? &deck->phase_space.interval : NULL;
   case SERIES_PARTICLES:
     return deck->particles.enable ? &deck->particles.interval : NULL;
+  case SERIES_PROFILES:
+    return deck->profiles.enable ? &deck->profiles.interval : NULL;
   default:
     return deck->spectra.enable ? &deck->spectra.interval : NULL;
   }
@@ -44,17 +46,17 @@ bool series_due(Series series, const Deck *deck, int64_t step, bool last) {
 
 void output_create(Output *output, Memory *memory, const Simulation *simulation) {
   const Deck *deck = simulation->deck;
-  const int64_t cells = simulation->domain.grid.current.size;
   const double particles = simulation->domain.max_particles / deck->species_count;
   output->staging = staging_create(memory, particles * sizeof(Particle));
-  output->samples = memory_take(memory, PURPOSE_OUTPUT, SPACE_DEVICE,
-                                deck->fields.enable ? cells : 0, sizeof(real));
+  output->ledger = (Ledger){0};
+  sampler_create(&output->sampler, memory, simulation);
   histograms_create(&output->histograms, memory, simulation);
   tracker_create(&output->tracker, memory, simulation);
   exporter_create(&output->exporter, memory, &simulation->store);
 }
 
 void output_observe(Output *output, Simulation *simulation, bool last) {
+  energy_tally_fields(simulation);
   const bool tracks = tracker_due(simulation);
   const bool counts = histograms_select(&output->histograms, simulation, last);
   if (!tracks && !counts) return;
@@ -70,7 +72,10 @@ void output_write(Output *output, Series series, Simulation *simulation, const c
   const Staging *staging = &output->staging;
   Dump dump;
   dump_open(&dump, simulation->deck, folder, series_name(series), simulation->step);
-  if (series == SERIES_FIELDS) field_dump_write(&dump, simulation, output->samples, staging);
+  if (series == SERIES_FIELDS)
+    field_dump_write(&dump, simulation, &output->sampler, SPREAD_SMOOTHED, staging);
+  if (series == SERIES_PROFILES)
+    field_dump_write(&dump, simulation, &output->sampler, SPREAD_PLANES, staging);
   if (series == SERIES_PHASE_SPACE)
     histograms_write(&output->histograms, SHELF_PHASE_SPACE, &dump, simulation, staging);
   if (series == SERIES_PARTICLES)
@@ -87,7 +92,8 @@ double series_forecast(Series series, const Deck *deck, int64_t last_step) {
   const double dumps = (double)interval_count(*interval, deck, last_step) + 1 +
                        !interval_due(*interval, deck, last_step);
   const double particles = (most_particles(deck, 0) + most_particles(deck, last_step)) / 2;
-  const double each = series == SERIES_FIELDS        ? field_dump_bytes(deck)
+  const double each = series == SERIES_FIELDS        ? field_dump_bytes(deck, SPREAD_SMOOTHED)
+                      : series == SERIES_PROFILES    ? field_dump_bytes(deck, SPREAD_PLANES)
                       : series == SERIES_PHASE_SPACE ? histograms_bytes(deck, SHELF_PHASE_SPACE)
                       : series == SERIES_PARTICLES   ? particle_dump_bytes(deck, particles)
                                                      : histograms_bytes(deck, SHELF_SPECTRA);

@@ -1,7 +1,9 @@
 // The HDF5 series of a run: when each is due, and the memory they share.
 #pragma once
 
+#include "diagnostics/energy.h"
 #include "diagnostics/histograms.h"
+#include "diagnostics/sampler.h"
 #include "particles/export.h"
 
 typedef enum {
@@ -9,14 +11,16 @@ typedef enum {
   SERIES_PHASE_SPACE,
   SERIES_PARTICLES,
   SERIES_SPECTRA,
+  SERIES_PROFILES,
   SERIES_COUNT
 } Series;
 
 typedef struct {
   Staging staging;
-  real *samples; // on the device
+  Sampler sampler;
   Histograms histograms;
   Tracker tracker;
+  Ledger ledger;
   Exporter exporter;
 } Output;
 
@@ -33,8 +37,8 @@ bool series_due(Series series, const Deck *deck, int64_t step, bool last);
 
 void output_create(Output *output, Memory *memory, const Simulation *simulation);
 
-// Collective. After every step, and before its dumps: tracks the shock, and counts the histograms
-// that are due or being averaged.
+// Collective. After every step, and before its dumps: tallies the fields' flows, tracks the shock,
+// and counts the histograms that are due or being averaged.
 void output_observe(Output *output, Simulation *simulation, bool last);
 
 // Collective. Writes one dump into `folder`.

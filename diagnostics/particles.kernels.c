@@ -1,4 +1,4 @@
-#include "diagnostics/measure.h"
+#include "diagnostics/frames.h"
 
 #include "base/tally_kernel.h"
 #include "particles/pages.h"
@@ -45,18 +45,40 @@ TEAM_KERNEL(sum_particles, ParticleSum) {
   team_add_to_exact(&args->total->kinetic, &sum);
 }
 
-TEAM_KERNEL(sum_moment_in_cells, MomentSample) {
-  const Store *store = &args->store;
+// What a particle adds to the pressure along or across B in the rest frame of its cell, times the
+// Lorentz factor that turns the density into that frame's. Dividing by the particle's own gamma in
+// the wall frame makes the sum a tensor.
+KERNEL_INLINE double pressure_term(const MomentSample *sample, const Particle *particle) {
+  const int64_t index = layout_index(&sample->grid.current, particle->cell);
+  double v[3], u[3], direction[3];
+  EACH (c, 3) v[c] = sample->velocity[c][index], u[c] = particle->u[c];
+  // Rounding may take the velocity of a very fast flow to c.
+  const double shrink = fmin(1.0, (1 - 0x1p-30) / sqrt(dot(v, v)));
+  const Boost boost = boost_to(shrink * v[0], shrink * v[1], shrink * v[2]);
+  const double weight = boost.gamma / sqrt(1 + dot(u, u));
+  boost_momentum(&boost, u);
+  field_direction(&sample->fields, particle->cell, &boost, direction);
+  const double along = dot(u, direction) * dot(u, direction);
+  return weight * (sample->kind == QUANTITY_T_PARALLEL ? along : fmax(dot(u, u) - along, 0.0) / 2);
+}
+
+KERNEL_INLINE void sum_in_cells(const MomentSample *sample, Team team, bool pressure) {
+  const Store *store = &sample->store;
   const Shard shard = store_shard(store, team.index);
   for (int s = 0; s < store->species_count; s++) {
-    const int count = args->weight[s] != 0 ? shard_count(store, &shard, s) : 0;
+    const int count = sample->weight[s] != 0 ? shard_count(store, &shard, s) : 0;
     TEAM_EACH (i, count) {
       const Particle particle = shard_particle(store, &shard, s, i);
-      atomic_add_long(&args->sums[layout_index(&args->grid.current, particle.cell)],
-                      (int64_t)rint(args->weight[s] * moment_term(&args->moment, &particle)));
+      const double term =
+          pressure ? pressure_term(sample, &particle) : moment_term(&sample->moment, &particle);
+      atomic_add_long(&sample->sums[layout_index(&sample->grid.current, particle.cell)],
+                      (int64_t)rint(sample->weight[s] * term));
     }
   }
 }
+
+TEAM_KERNEL(sum_moment_in_cells, MomentSample) { sum_in_cells(args, team, false); }
+TEAM_KERNEL(sum_pressure_in_cells, MomentSample) { sum_in_cells(args, team, true); }
 
 TEAM_KERNEL(count_in_planes, PlaneCount) {
   TEAM_SHARED int load[TILE(0)];

@@ -421,8 +421,6 @@ def test_neutral_values_pass_in_silence():
 @pytest.mark.parametrize(
     ("overrides", "notice"),
     [
-        (["output.fields.mom_smooth=2"], "smoothing"),
-        (["output.fields.smoothing.order=2"], "smoothing"),
         (["output.format=BPFile"], "HDF5"),
         (
             [f"particles.species.{s}.maxnpart=8e7" for s in (1, 2)] + ["adios2.max_shm_size=1"],

@@ -45,6 +45,8 @@ typedef struct {
 typedef struct {
   Flow entered[MAX_SPECIES], left[MAX_SPECIES];
   int64_t escaped[MAX_SPECIES]; // those of `left` that went through the injector
+  Flow energetic[MAX_SPECIES];  // those of `escaped` that were far above the upstream temperature
+  ExactSum poynting, absorbed; // (E^2 + B^2) / 2 times cells: in through open sides, lost in layers
 } Flows;
 
 // One per rank, on the device.

@@ -18,6 +18,7 @@ typedef struct {
   double edge_origin;
   Supply supply;
   Flows flows;
+  double initial_energy; // see Ledger
   double half_range[MAX_SPECIES];
   FrontFit front_fit;
   SavedAverage averages[MAX_SPECIES][MAX_HISTOGRAMS];

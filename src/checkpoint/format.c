@@ -3,7 +3,7 @@
 #include <string.h>
 
 _Static_assert(sizeof(Supply) == 2 * 8 && sizeof(Flow) == 4 * 8 &&
-                   sizeof(Flows) == MAX_SPECIES * 9 * 8,
+                   sizeof(Flows) == (MAX_SPECIES * 13 + 6) * 8,
                "new state needs an entry in the header");
 
 const HeaderEntry header_entries[] = {
@@ -15,6 +15,10 @@ const HeaderEntry header_entries[] = {
     {"entered", VALUE_I64, offsetof(Header, flows.entered), 4, true},
     {"left", VALUE_I64, offsetof(Header, flows.left), 4, true},
     {"escaped", VALUE_I64, offsetof(Header, flows.escaped), 1, true},
+    {"energetic", VALUE_I64, offsetof(Header, flows.energetic), 4, true},
+    {"poynting", VALUE_I64, offsetof(Header, flows.poynting), 3, false},
+    {"absorbed", VALUE_I64, offsetof(Header, flows.absorbed), 3, false},
+    {"initial_energy", VALUE_F64, offsetof(Header, initial_energy), 1, false},
     {"half_range", VALUE_F64, offsetof(Header, half_range), 1, true},
     {"front_fit", VALUE_F64, offsetof(Header, front_fit), sizeof(FrontFit) / 8, false},
     {"averages", VALUE_U64, offsetof(Header, averages), MAX_HISTOGRAMS * sizeof(SavedAverage) / 8,

@@ -252,6 +252,7 @@ Flaw checkpoint_load(const char *path, const Header *header, const Deck *saved,
   simulation->injector.supply = header->supply;
   if (this_rank() == 0) device_copy(&simulation->tally->flows, &header->flows, sizeof(Flows));
   memcpy(output->histograms.half_range, header->half_range, sizeof header->half_range);
+  output->ledger.initial = header->initial_energy;
   output->tracker.fit = header->front_fit;
   simulation_check(simulation);
   if (longer) move_layer_clear(simulation, front);

@@ -188,6 +188,7 @@ void checkpoint_write(CheckpointWriter *writer, const char *path, const Simulati
   header->supply = simulation->injector.supply;
   header->flows = flows_total(simulation);
   memcpy(header->half_range, output->histograms.half_range, sizeof header->half_range);
+  header->initial_energy = output->ledger.initial;
   header->front_fit = output->tracker.fit;
   header->parts = rank_count();
   header->real_bytes = sizeof(real);

@@ -14,6 +14,10 @@ typedef enum { PUSHER_BORIS, PUSHER_NONE } Pusher;
 typedef enum { TRANSPORT_AUTO, TRANSPORT_DEVICE, TRANSPORT_STAGED, TRANSPORT_PUT } TransportKind;
 typedef enum { FORMAT_HDF5, FORMAT_DISABLED, FORMAT_BPFILE } OutputFormat;
 
+typedef enum { SMOOTHING_SPLINE, SMOOTHING_CONST } SmoothingMethod;
+
+enum { MAX_SMOOTHING_ORDER = 16 };
+
 // When something recurs: by `time` where that is positive, else by `steps`; never if both are 0.
 typedef struct {
   int64_t steps;
@@ -37,7 +41,9 @@ typedef enum {
   QUANTITY_RHO,
   QUANTITY_CHARGE,
   QUANTITY_T,
-  QUANTITY_V,
+  QUANTITY_V,          // this and the rest are ratios of moments
+  QUANTITY_T_PARALLEL, // temperatures along and across B
+  QUANTITY_T_PERP,
 } QuantityKind;
 
 // One output. "T0i", "Tij", "V" and "ExB" are already expanded to one entry per component.
@@ -145,7 +151,14 @@ typedef struct {
     Interval interval;
     Quantities quantities;
     int64_t downsampling[3];
+    int64_t smoothing_order;
+    SmoothingMethod smoothing_method;
   } fields;
+  struct {
+    bool enable;
+    Interval interval;
+    Quantities quantities;
+  } profiles;
   struct {
     bool enable;
     Interval interval;
@@ -190,6 +203,20 @@ typedef struct {
   bool default_layers;       // the deck does not give match_ds
   double edge_origin; // the cell that the injector recedes from; a longer box on restart resets it
 } Deck;
+
+static inline double deck_cell_count(const Deck *deck) {
+  return (double)deck->resolution[0] * (double)deck->resolution[1] * (double)deck->resolution[2];
+}
+
+// The energy density of the fields is this times (E^2 + B^2) / 2, in n0 m0 c^2.
+static inline double deck_sigma0(const Deck *deck) {
+  return (deck->skindepth0 / deck->larmor0) * (deck->skindepth0 / deck->larmor0);
+}
+
+// How many cells on each side the moments of a field dump are smoothed over.
+static inline int deck_smoothing_reach(const Deck *deck) {
+  return deck->fields.enable ? (int)(deck->fields.smoothing_order + 1) / 2 : 0;
+}
 
 // Whether a flow runs into a reflecting wall.
 static inline bool deck_drives_shock(const Deck *deck) {

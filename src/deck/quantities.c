@@ -30,6 +30,8 @@ static const Stem stems[] = {
     {"Charge", QUANTITY_CHARGE, IN_BOTH, 0},
     {"T", QUANTITY_T, IN_BOTH, 2},
     {"V", QUANTITY_V, IN_FIELDS, 1},
+    {"Tpar", QUANTITY_T_PARALLEL, IN_FIELDS, 0},
+    {"Tperp", QUANTITY_T_PERP, IN_FIELDS, 0},
 };
 
 enum { EVERY_AXIS = 4, NO_INDEX = -1 };
@@ -128,7 +130,7 @@ static bool read_quantity(const Assignment *assignment, const Value *value, List
       assignment, value,
       "\"%s\" is not available here; use %s, N, Rho, Charge, T00, T0i, Tij or a component "
       "such as Txy, and a suffix such as N_1 for one species",
-      text, listing == IN_FIELDS ? "E, B, J, divE, V, Nppc" : "B^2, E^2, ExB, Npart");
+      text, listing == IN_FIELDS ? "E, B, J, divE, V, Tpar, Tperp, Nppc" : "B^2, E^2, ExB, Npart");
 }
 
 static bool read_quantities(const Assignment *assignment, const Value *value, Listing listing,

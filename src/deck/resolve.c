@@ -250,6 +250,11 @@ static void resolve_schedules(Reader *reader, Deck *deck) {
   }
   resolve_interval(reader, &deck->output.interval, never);
   resolve_series(reader, &deck->fields.enable, &deck->fields.interval, 100);
+  if (!given(reader, &deck->profiles.enable))
+    deck->profiles.enable = given(reader, &deck->profiles.interval.steps) ||
+                            given(reader, &deck->profiles.interval.time) ||
+                            given(reader, &deck->profiles.quantities);
+  resolve_series(reader, &deck->profiles.enable, &deck->profiles.interval, 500);
   resolve_series(reader, &deck->phase_space.enable, &deck->phase_space.interval, 100);
   resolve_series(reader, &deck->spectra.enable, &deck->spectra.interval, 100);
   resolve_series(reader, &deck->particles.enable, &deck->particles.interval, 10);
@@ -258,7 +263,21 @@ static void resolve_schedules(Reader *reader, Deck *deck) {
   resolve_interval(reader, &deck->checkpoint.interval, never);
 }
 
+// Before Entity 1.4.1, mom_smooth was the reach of a window of equal weights.
+static void resolve_smoothing(Reader *reader, Deck *deck) {
+  int64_t *order = &deck->fields.smoothing_order;
+  if (!SOUND(order) || *order == 0 || !strstr(setting_of(reader, order)->path, "mom_smooth") ||
+      given(reader, &deck->fields.smoothing_method))
+    return;
+  deck->fields.smoothing_method = SMOOTHING_CONST;
+  *order *= 2;
+  if (*order > MAX_SMOOTHING_ORDER)
+    refuse(reader, order, "must be at most %d cells", MAX_SMOOTHING_ORDER / 2);
+}
+
 static void resolve_output(Reader *reader, Deck *deck) {
+  resolve_smoothing(reader, deck);
+  deck->profiles.enable &= deck->profiles.quantities.count > 0;
   deck->fields.enable &= deck->fields.quantities.count > 0;
   for (int axis = 0; axis < 3; axis++) {
     int64_t *factor = &deck->fields.downsampling[axis];

@@ -8,9 +8,9 @@
 // The most halo that a message between two ranks holds; also counts the segments.
 static int64_t most_halo_bytes(const HaloRoute *route, SegmentList *list, const int source[3],
                                const int target[3]) {
-  static const CargoKind kinds[] = {CARGO_CURRENT, CARGO_FIELDS, CARGO_SAMPLE};
+  static const CargoKind kinds[] = {CARGO_CURRENT, CARGO_FIELDS, CARGO_SMOOTHING, CARGO_SAMPLE};
   int64_t bytes = 0;
-  for (int k = 0; k < 3; k++)
+  for (int k = 0; k < 4; k++)
     bytes =
         halo_list_segments(list, route, (Cargo){kinds[k], NULL}, source, target, true, NULL, bytes);
   return bytes;

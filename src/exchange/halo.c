@@ -10,6 +10,8 @@ typedef struct {
 static Reach cargo_reach(const HaloRoute *route, CargoKind kind, int axis) {
   const int passes = route->filter_passes, ghosts = FIELD_GHOSTS + (axis ? 0 : route->x_margin);
   if (kind == CARGO_FIELDS) return (Reach){FIELD_COMPONENTS, false, 0, 0, ghosts, ghosts};
+  const int smoothing = route->domain->smoothing_ghosts;
+  if (kind == CARGO_SMOOTHING) return (Reach){1, false, 0, 0, smoothing, smoothing};
   if (kind == CARGO_SAMPLE) return (Reach){1, false, 0, 0, 0, route->domain->current_ghosts};
   return (Reach){kind == CARGO_CURRENT ? 3 : 1, true, 1, 2, passes + 1, passes + 2};
 }

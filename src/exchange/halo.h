@@ -8,10 +8,11 @@
 
 typedef enum {
   CARGO_NONE,
-  CARGO_CURRENT, // three components of integer sums, added up, for the filter
-  CARGO_CHARGE,  // likewise, one component on the nodes
-  CARGO_FIELDS,  // E and B, copied
-  CARGO_SAMPLE,  // one component of reals in grid.current, copied to the cells above
+  CARGO_CURRENT,   // three components of integer sums, added up, for the filter
+  CARGO_CHARGE,    // likewise, one component on the nodes
+  CARGO_FIELDS,    // E and B, copied
+  CARGO_SMOOTHING, // one component of reals in grid.current, copied to both sides
+  CARGO_SAMPLE,    // one component of reals in grid.current, copied to the cells above
 } CargoKind;
 
 typedef struct {

@@ -170,6 +170,8 @@ static double plan_particles(const Domain *domain, const Deck *deck, int64_t las
 void domain_create(Domain *domain, Memory *memory, const Deck *deck, int rank, int ranks,
                    int64_t first_step, int64_t last_step) {
   *domain = (Domain){.grid.dim = deck->dim, .current_ghosts = (int)deck->filter_passes + 2};
+  domain->smoothing_ghosts = deck_smoothing_reach(deck);
+  domain->current_ghosts = max_int(domain->current_ghosts, domain->smoothing_ghosts);
   choose_ranks(deck, ranks, domain->ranks);
   for (int a = 2; a >= 0; a--) {
     const int along = domain->ranks[a];

@@ -24,7 +24,7 @@ typedef struct {
   Cuts widest;              // every slab at its widest: for sizing, not a real partition
   bool moving;              // whether cuts along x ever move
   int min_width, max_width; // of a slab along x, where they do
-  int current_ghosts;
+  int current_ghosts, smoothing_ghosts;
   double max_particles; // that this rank must have room for, of all species
   Grid grid;
 } Domain;

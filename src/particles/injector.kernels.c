@@ -4,6 +4,16 @@
 #include "particles/pages.h"
 #include "particles/sample.h"
 
+// Whether a particle has far more energy, in the upstream plasma's frame, than that plasma's own.
+KERNEL_INLINE bool is_energetic(const Particle *particle, const Population *upstream, double mass) {
+  const double temperatures = 15;
+  double drift_square = 0, along_drift = 0;
+  EACH (c, 3) drift_square += upstream->drift[c] * upstream->drift[c];
+  EACH (c, 3) along_drift += upstream->drift[c] * particle->u[c];
+  const double gamma = sqrt(1 + drift_square) * (1.0 + particle_kinetic(particle)) - along_drift;
+  return mass * (gamma - 1) > temperatures * upstream->temperature;
+}
+
 KERNEL_INLINE void replace_escaped(const Injection *args, Team team) {
   const Store *store = &args->store;
   Flows *flows = &store->tally->flows;
@@ -16,6 +26,8 @@ KERNEL_INLINE void replace_escaped(const Injection *args, Team team) {
     const int s = particle.species;
     atomic_add_long(&flows->escaped[s], 1);
     flow_record(&flows->left[s], particle_kinetic(&particle), store->tally);
+    if (is_energetic(&particle, &args->upstream[s], args->mass[s]))
+      flow_record(&flows->energetic[s], particle_kinetic(&particle), store->tally);
 
     const uint64_t hash = particle_hash(&args->grid, &particle);
     Random random = random_stream(args->seed, DRAW_REPLACEMENT, s, hash, 0);

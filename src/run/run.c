@@ -33,7 +33,9 @@ void run_write_history(Run *run) {
   run->census = census_take(simulation, &run->output.staging);
   simulation_check(simulation);
   const Shock shock = tracker_look(&run->output.tracker, simulation);
-  const RunState state = {MPI_Wtime() - run->start_time, run_footprint(run), shock};
+  const RunState state = {MPI_Wtime() - run->start_time, run_footprint(run), shock,
+                          energy_error(&run->output.ledger, &run->census, simulation)};
+  energy_notice_escape(&run->output.ledger, &run->census, simulation);
   history_write(run->folder, &run->census, &state, simulation, &run->output.staging);
 }
 
