@@ -260,6 +260,7 @@ static void describe_counts(const Histogram *histogram, const Deck *run, Node no
   attribute_real(node, "density_per_count", density_per_count(histogram, run));
   attribute_real(node, "frame_velocity", histogram->binning.boost.v[0]);
   attribute_array(node, "window", VALUE_F64, 2, window);
+  if (deck->linear_width > 0) attribute_real(node, "linear_width", deck->linear_width);
   for (int a = 0; a < deck->axis_count; a++) {
     if (deck->scale[a] == SCALE_LINEAR) continue;
     for (int k = 0; k <= deck->bins[a]; k++) edges[k] = edge_of(deck, a, k);

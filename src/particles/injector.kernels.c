@@ -4,12 +4,13 @@
 #include "particles/pages.h"
 #include "particles/sample.h"
 
-// Whether a particle has far more energy, in the upstream plasma's frame, than that plasma's own.
+// Whether an escaped particle had far more energy, in the upstream plasma's frame, than that
+// plasma's own. The edge has turned its ux back.
 KERNEL_INLINE bool is_energetic(const Particle *particle, const Population *upstream, double mass) {
   const double temperatures = 15;
   double drift_square = 0, along_drift = 0;
   EACH (c, 3) drift_square += upstream->drift[c] * upstream->drift[c];
-  EACH (c, 3) along_drift += upstream->drift[c] * particle->u[c];
+  EACH (c, 3) along_drift += upstream->drift[c] * (c ? particle->u[c] : -particle->u[c]);
   const double gamma = sqrt(1 + drift_square) * (1.0 + particle_kinetic(particle)) - along_drift;
   return mass * (gamma - 1) > temperatures * upstream->temperature;
 }

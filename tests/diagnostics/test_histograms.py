@@ -94,7 +94,7 @@ def stored_edges(mesh):
         if label.startswith("log10_"):
             np.testing.assert_allclose(edges[name], 10**even, rtol=1e-12)
         if label.startswith("asinh_"):
-            width = edges[name][-1] / np.sinh(even[-1])
+            width = mesh.attrs["linear_width"]
             np.testing.assert_allclose(edges[name], width * np.sinh(even), atol=1e-12)
     return edges
 

@@ -141,9 +141,9 @@ def assert_same_run(broken, unbroken, ends=()):
 # The format, as docs/restart.md gives it.
 
 HEADER = (
-    "step species edge_origin supplied supply_rate entered left escaped energetic poynting absorbed "
-    "initial_energy half_range front_fit averages particles parts real_bytes field_checksum "
-    "load_checksum"
+    "step species edge_origin supplied supply_rate entered left escaped energetic poynting "
+    "absorbed initial_energy half_range front_fit averages particles parts real_bytes "
+    "field_checksum load_checksum"
 )
 
 
