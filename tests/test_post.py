@@ -199,6 +199,48 @@ def test_every_kind_of_figure_shows_data(foreshock, command, tmp_path, dim, opti
     assert colours(picture) > 20  # frames and text are grey
 
 
+OWN_HISTOGRAMS = """output.histogram=[
+  {axes = ["pitch_angle"]},
+  {axes = ["x", "u"], scale = ["linear", "log"], range = [[], [0.01, 1]],
+   window = [-2, 8], follow_shock = true},
+  {axes = ["uy", "ux"], scale = ["signed_log", "linear"], range = [[-1, 1], [-1, 1]],
+   frame = "upstream", average_steps = 3}]"""
+
+
+def test_uneven_bins_have_their_edges_and_every_histogram_is_drawn(foreshock, command, tmp_path):
+    folder = foreshock(shock_deck(), "--set", OWN_HISTOGRAMS).folder
+    run, picture = post.open(folder), tmp_path / "figure.png"
+    ux = run.particles.at(2)["ux"].values
+    counts = run.phase_space.at("x_ux_log_2")
+    edges = np.append(counts["ux_low"], counts["ux_high"][-1])
+    np.testing.assert_array_equal(counts.sum("x"), np.histogram(ux, edges)[0])
+    assert ((counts["ux_low"] < counts["ux"]) & (counts["ux"] < counts["ux_high"])).all()
+    assert list(run.phase_space["uy_ux_1"]["samples"]) == [1, 3, 3, 3, 3]
+    sides = run.spectra["spectrum_upstream_2"] + run.spectra["spectrum_downstream_2"]
+    np.testing.assert_array_equal(sides, run.spectra["spectrum_2"])
+
+    figures = [("phase-space", name) for name in ("x_ux_log_2", "energy", "pitch_angle", "x_u_1")]
+    for kind, quantity in [*figures, ("phase-space", "uy_ux_2"), ("spectra", "upstream")]:
+        options = "--kind", kind, "--quantity", quantity, "--dpi", 60
+        assert command("plot", folder, "-o", picture, *options)[::2] == (0, "")
+        assert colours(picture) > (0 if quantity == "pitch_angle" else 20)  # one line, or more
+
+
+def test_profiles_alone_give_the_figures_and_the_front(foreshock, command, tmp_path):
+    keys = "output.fields.enable=false", "output.profiles.interval=50", "simulation.runtime=35"
+    keys += "output.interval=1000", "setup.drift_ux=0.5", "particles.species.2.mass=1"
+    keys += "setup.Bmag=3", "particles.ppc0=64"
+    folder = foreshock(shock_deck(1), *(word for key in keys for word in ("--set", key))).folder
+    for kind in "overview", "stack":
+        picture = tmp_path / f"{kind}.png"
+        assert command("plot", folder, "-o", picture, "--kind", kind, "--dpi", 60)[::2] == (0, "")
+        assert colours(picture) > 20
+    front = float(post.open(folder).history["shock_position"][-1])
+    assert f"at x = {front:.6g}" in command("info", folder)[1]
+    measured = json.loads(command("shock", folder, "--json")[1])["measured"]
+    assert measured["front"] == pytest.approx(front, abs=4.0)  # the length it smooths over
+
+
 def test_an_empty_unmagnetized_box_is_drawn(foreshock, command):
     empty = "--set", "setup.filling_fraction=0", "--set", "setup.Bmag=0"
     folder = foreshock(shock_deck(1), *empty).folder

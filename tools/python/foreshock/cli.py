@@ -22,6 +22,20 @@ Options = argparse.Namespace
 DPI = 200
 
 
+def _newest_row(run: Run) -> dict[str, str]:
+    """What the solver last said of the shock and of its energy budget."""
+    row = {str(name): float(column[-1]) for name, column in run.history.items()}
+    lines = {}
+    if "shock_position" in row:
+        lines["shock"] = (
+            f"at x = {row['shock_position']:.6g}, speed {row['shock_speed']:.3g} c, "
+            f"compression {row['shock_compression']:.3g}"
+        )
+    if "energy_error" in row:
+        lines["energy"] = f"the budget is off by {row['energy_error']:.2g} of the box's energy"
+    return lines
+
+
 def info(run: Run, _: Options) -> int:
     """say what the run holds"""
     grid = run.deck["grid"]
@@ -46,6 +60,7 @@ def info(run: Run, _: Options) -> int:
     try:
         last_step, columns = int(run.history["step"][-1]), map(str, run.history)
         rows["history"] = f"to step {last_step}: {', '.join(columns)}"
+        rows |= _newest_row(run)
     except RunError as error:
         rows["history"] = str(error)
     for name, text in rows.items():
@@ -157,7 +172,12 @@ def _add_view_options(parser: argparse.ArgumentParser, dpi: int) -> None:
     add = parser.add_argument
     span = ("LOW", "HIGH")
     add("-k", "--kind", choices=figures.KINDS, default="overview", help="default: overview")
-    add("-q", "--quantity", help="a field such as Bz or N_2; for phase-space, uy or x_uy_2")
+    add(
+        "-q",
+        "--quantity",
+        help="a field such as Bz or N_2; for phase-space, uy or any histogram, such as x_energy or "
+        "x_uy_2; for spectra, upstream or downstream",
+    )
     add("--units", choices=["ion", "deck"], default="ion", help="of lengths and times")
     add("--xlim", type=float, nargs=2, metavar=span, help="the range of x, in those units")
     add("--plane", choices=["xy", "xz", "yz"], default="xy", help="of a slice")

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import matplotlib.style
 import numpy as np
@@ -12,18 +13,18 @@ import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from foreshock.histograms import draw_histogram
 from foreshock.memory import MIB, MemoryRecord
 from foreshock.panels import (
     MAX_PIXELS,
     View,
     draw_field_map,
-    draw_phase_space,
     draw_profiles,
     merge_x,
     quantity_label,
 )
 from foreshock.run import Run
-from foreshock.series import SPACE, RunError, Series
+from foreshock.series import SPACE, MeshSeries, RunError, Series
 from foreshock.spectrum import Spectrum
 from foreshock.tracks import follow, kinetic_energy, most_energetic, tracked_species
 
@@ -83,15 +84,15 @@ def _title(figure: Figure, view: View, *shown: Series) -> None:
 
 def _profile_panels(run: Run) -> dict[str, dict[str, str]]:
     """Axis label, then quantity and legend entry, for those of N, B and E that were saved."""
-    panels = {}
+    panels, saved = {}, run.fields_or_profiles.keys()
     for moment in ("N", "Rho"):
-        names = [name for name in run.fields if re.fullmatch(rf"{moment}(_\d+)*", name)]
+        names = [name for name in saved if re.fullmatch(rf"{moment}(_\d+)*", name)]
         if names:
             entries = {name: quantity_label(run, name).partition(", ")[2] for name in names}
             panels[quantity_label(run, moment)] = {n: e or "all" for n, e in entries.items()}
             break
     for field in "BE":
-        if curves := {field + a: f"${field}_{a}$" for a in SPACE if field + a in run.fields}:
+        if curves := {field + a: f"${field}_{a}$" for a in SPACE if field + a in saved}:
             panels[f"${field} / B_0$"] = curves
     return panels
 
@@ -106,39 +107,54 @@ def overview(figure: Figure, view: View) -> None:
         raise RunError(f"{run.folder} has no phase space, and no N, B or E; fields/ has {saved}")
     panels = _column(figure, view, [1.7] * len(species) + [1.0] * len(profiles))
     for axes, one in zip(panels, species, strict=False):
-        draw_phase_space(axes, view, one, "ux")
+        draw_histogram(axes, view, f"x_ux_{one.number}")
     for axes, (label, curves) in zip(panels[len(species) :], profiles.items(), strict=True):
         draw_profiles(axes, view, curves, label)
-    _title(figure, view, *(series for series in (run.phase_space, run.fields) if len(series)))
+    _title(figure, view, *filter(len, (run.phase_space, run.fields_or_profiles)))
 
 
 def phase_space(figure: Figure, view: View) -> None:
-    """All three components for each species, or those that `quantity` names: ux, or x_ux_2."""
-    run = view.run
-    chosen = [
-        (species, f"u{axis}")
-        for species in sorted(run.species, key=lambda s: -s.mass)
-        for axis in SPACE
-        if view.quantity in (None, f"u{axis}", f"x_u{axis}_{species.number}")
-    ]
+    """x against each component of u, or what `quantity` names: ux, x_energy, or x_ux_2."""
+    run, series = view.run, view.run.phase_space
+    index = view.index(series)
+    stems = [view.quantity, f"x_{view.quantity}"] if view.quantity else [f"x_u{a}" for a in SPACE]
+    heaviest_first = sorted(run.species, key=lambda s: -s.mass)
+    chosen = [[f"{stem}_{one.number}" for one in heaviest_first] for stem in stems]
+    chosen = [found for names in chosen if (found := [name for name in names if name in series])]
+    if view.quantity and view.quantity in series:
+        chosen = [[view.quantity]]
     if not chosen:
-        saved = ", ".join(run.phase_space)
-        raise RunError(f"there is no phase space {view.quantity}; choose ux, uy, uz or {saved}")
-    panels = _column(figure, view, [max(1.3, 3.0 / len(chosen))] * len(chosen))
-    for axes, (species, component) in zip(panels, chosen, strict=True):
-        draw_phase_space(axes, view, species, component)
-    _title(figure, view, run.phase_space)
+        saved = ", ".join(series)
+        raise RunError(f"there is no histogram {view.quantity}; choose ux, uy, uz or {saved}")
+    names = chosen[0] if view.quantity else [n for one in zip(*chosen, strict=True) for n in one]
+    if series.at(names[0], index).dims[0] == "x":
+        panels = _column(figure, view, [max(1.3, 4.0 / len(names))] * len(names))
+    else:
+        figure.set_size_inches(0.7 * WIDTH, 0.5 + 2.5 * len(names))
+        panels = list(figure.subplots(len(names), squeeze=False)[:, 0])
+    for axes, name in zip(panels, names, strict=True):
+        draw_histogram(axes, view, name)
+    _title(figure, view, series)
 
 
-def _field_name(view: View) -> str:
+def _field_name(view: View, series: MeshSeries) -> str:
     choices = [f"N_{view.run.ion.number}", "N", "Bz"]
-    saved = [name for name in choices if name in view.run.fields] + view.run.fields.keys()
+    saved = [name for name in choices if name in series] + series.keys()
     return view.quantity or next(iter(saved), "N")
 
 
+def _stack_source(view: View) -> MeshSeries:
+    """The profiles, which are written more often, unless only the fields have the quantity."""
+    run = view.run
+    return (
+        run.profiles if _field_name(view, run.profiles) in run.profiles else run.fields_or_profiles
+    )
+
+
 def stack(figure: Figure, view: View) -> None:
-    """One quantity against x and time, averaged across x."""
-    fields, name = view.run.fields, _field_name(view)
+    """One quantity against x and time, averaged across x, with the tracked front."""
+    fields = _stack_source(view)
+    name = _field_name(view, fields)
     last = view.index(fields)
     indices = np.unique(np.linspace(0, last, MAX_STACK_ROWS).round().astype(int))
     rows = [merge_x(view.crop(fields.profile(name, i)), MAX_PIXELS) for i in indices]
@@ -148,13 +164,17 @@ def stack(figure: Figure, view: View) -> None:
     data = xr.DataArray([row.values for row in rows], {"t": times, "x": rows[0]["x"].values})
     (axes,) = _column(figure, view, [3.8])
     draw_field_map(axes, view, name, data.transpose("x", "t"))
+    with suppress(RunError, KeyError):  # no rows yet, or no shock
+        front = view.run.history["shock_position"]
+        track = front.values / view.length_unit, front["t"].values / view.time_unit
+        axes.plot(*track, color="white", linestyle=":", scalex=False, scaley=False)
     axes.set(ylabel=view.time_label, ylim=times[[0, -1]] if last else None)
     figure.suptitle(view.run.deck["simulation"]["name"])
 
 
 def field_slice(figure: Figure, view: View) -> None:
     """One quantity over a plane, which in 3D passes through the middle of the box."""
-    fields, name = view.run.fields, _field_name(view)
+    fields, name = view.run.fields, _field_name(view, view.run.fields)
     data = view.crop(fields.at(name, view.index(fields)))
     if not set(view.plane) <= set(data.dims):
         raise RunError(f"a {data.ndim}D run has no {view.plane} plane; try --kind stack")
@@ -173,21 +193,40 @@ def field_slice(figure: Figure, view: View) -> None:
 
 
 def spectra(figure: Figure, view: View) -> None:
-    """Each species' energy spectrum over the whole box, with a power law where it has a tail."""
+    """Each species' energy spectrum, with a power law where it has a tail.
+
+    That of the whole box comes with its two sides of the shock, unless `quantity` picks one side.
+    """
     series = view.run.spectra
-    figure.set_size_inches(0.7 * WIDTH, 3.7)
+    index = view.index(series)
+    sides = {"downstream": "-.", "upstream": ":"} if "spectrum_upstream_1" in series else {}
+    if view.quantity and view.quantity not in sides:
+        choice = " or ".join(sides) or "nothing, as this run has only that of the whole box"
+        raise RunError(f"there is no spectrum {view.quantity}; choose {choice}")
+    figure.set_size_inches(0.9 * WIDTH, 3.7)
     axes = figure.subplots()
-    axes.set(xscale="log", yscale="log", xlabel=r"$\gamma - 1$")
+    axes.set(xscale="log", yscale="log", xlabel=r"$\gamma - 1$", title=view.quantity or "")
     axes.set_ylabel(r"$(\gamma - 1)\, dN / d\gamma$  [simulation particles]")
-    for species in view.run.species:
-        spectrum = Spectrum.from_mesh(series.at(f"spectrum_{species.number}", view.index(series)))
+
+    def draw(number: int, side: str | None, **style: Any) -> Spectrum:
+        name = f"spectrum_{side}_{number}" if side else f"spectrum_{number}"
+        spectrum = Spectrum.from_mesh(series.at(name, index))
         per_decade = np.where(spectrum.counts > 0, spectrum.energy * spectrum.density, np.nan)
-        (line,) = axes.step(spectrum.energy, per_decade, where="mid", label=species.label)
+        axes.plot(spectrum.energy, per_decade, color=f"C{number - 1}", **style)
+        return spectrum
+
+    beside = {} if view.quantity else sides
+    for species in view.run.species:
+        spectrum = draw(species.number, view.quantity, drawstyle="steps-mid", label=species.label)
+        for side, dashes in beside.items():
+            draw(species.number, side, linestyle=dashes, linewidth=0.7)
         if law := spectrum.fit(view.fit):
             label = rf"$dN/d\gamma \propto (\gamma - 1)^{{{law.slope:.2f}}}$"
             raised = 2 * law.amplitude * law.span ** (law.slope + 1)  # clear of the data
-            axes.plot(law.span, raised, "--", color=line.get_color(), label=label)
-    axes.legend(loc="lower left")
+            axes.plot(law.span, raised, "--", color=f"C{species.number - 1}", label=label)
+    for side, dashes in beside.items():
+        axes.plot([], [], color="0.3", linestyle=dashes, linewidth=0.7, label=side)
+    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
     _title(figure, view, series)
 
 
@@ -235,9 +274,9 @@ class Kind:
 
 
 KINDS = {
-    "overview": Kind(overview, lambda run: run.phase_space or run.fields),
+    "overview": Kind(overview, lambda run: run.phase_space or run.fields_or_profiles),
     "phase-space": Kind(phase_space, lambda run: run.phase_space),
-    "stack": Kind(stack, lambda run: run.fields),
+    "stack": Kind(stack, lambda run: run.profiles or run.fields),
     "spectra": Kind(spectra, lambda run: run.spectra),
     "slice": Kind(field_slice, lambda run: run.fields),
     "tracks": Kind(tracks, lambda run: run.particles),

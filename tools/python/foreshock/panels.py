@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
-from matplotlib.colors import LogNorm, Normalize
+from matplotlib.colors import Normalize
 
-from foreshock.run import Run, Species
+from foreshock.run import Run
 from foreshock.series import Array, Series
 
 MAX_PIXELS = 2048  # read along one axis of a map
-MAX_COLUMNS = 512  # drawn of a phase space: merging x bins lifts its tails out of the shot noise
-SIGNED = re.compile(r"[EBJV]|divE|Charge|T(?!00|11|22|33)")
+SIGNED = re.compile(r"[EBJV]|divE|Charge|T(?!00|11|22|33|p)")
 # How a quantity's name begins, and its label.
 LABELS = {
     r"([EB])([xyz])": r"$\1_\2 / B_0$",
@@ -25,6 +24,8 @@ LABELS = {
     r"Rho": r"$\\rho / m_0 n_0$",
     r"Charge": r"$\\rho_q / q_0 n_0$",
     r"T(\w\w)": r"$T^{\1} / n_0 m_0 c^2$",
+    r"Tpar": r"$k T_\\parallel / m_0 c^2$",
+    r"Tperp": r"$k T_\\perp / m_0 c^2$",
     r"V(\w)": r"$V_\1 / c$",
 }
 
@@ -103,10 +104,9 @@ def merge_x(data: xr.DataArray, most: int) -> xr.DataArray:
     return merged
 
 
-def draw_map(axes: Axes, data: xr.DataArray, label: str, **style: Any) -> None:
-    """Colours `data`, its first axis across the page, with a colour bar that takes no room."""
-    across, up = (edges(data[dim].values) for dim in data.dims)
-    mesh = axes.pcolormesh(across, up, data.values.T, rasterized=True, **style)
+def draw_map(axes: Axes, sides: list[Array], values: Array, label: str, **style: Any) -> None:
+    """Colours cells with these edges, the first across the page. The colour bar takes no room."""
+    mesh = axes.pcolormesh(sides[0], sides[1], values.T, rasterized=True, **style)
     bar = axes.figure.colorbar(mesh, cax=axes.inset_axes((1.015, 0, 0.02, 1)), label=label)
     bar.minorticks_off()
 
@@ -118,33 +118,13 @@ def draw_field_map(axes: Axes, view: View, name: str, data: xr.DataArray) -> Non
     diverging = SIGNED.match(name) and min(-low, high) > 0.1 * reach
     norm = Normalize(-reach, reach) if diverging else Normalize(low, high)
     colours = "RdBu_r" if diverging else "viridis"
-    draw_map(axes, data, quantity_label(view.run, name), norm=norm, cmap=colours)
-
-
-def draw_phase_space(axes: Axes, view: View, species: Species, component: str) -> None:
-    series = view.run.phase_space
-    counts = series.at(f"x_{component}_{species.number}", view.index(series))
-    per_count = float(counts["density_per_count"])
-    density = merge_x(view.crop(counts), MAX_COLUMNS) * per_count
-    occupied = density.values[density.values > 0]
-    low, high = (occupied.min(), occupied.max()) if occupied.size else (per_count, per_count)
-    norm = LogNorm(min(low, high / 100), high)  # two decades at least, to show two labels
-    symbol = f"u_{component[-1]}"
-    draw_map(axes, density, f"$f(x, {symbol})$  [$n_0 / c$]", norm=norm, cmap="magma_r")
-
-    rows = np.flatnonzero(density.values.any(axis=0))
-    if rows.size:
-        bottom, top = edges(density[component].values)[[rows[0], rows[-1] + 1]]
-        axes.set_ylim(bottom - 0.05 * (top - bottom), top + 0.05 * (top - bottom))
-    axes.set_ylabel(f"${symbol} / c$")
-    outside = int(counts["underflow"] + counts["overflow"])
-    note = f"{species.label} ({outside} out of range)" if outside else species.label
-    axes.text(0.985, 0.94, note, transform=axes.transAxes, ha="right", va="top")
+    sides = [edges(data[dim].values) for dim in data.dims]
+    draw_map(axes, sides, data.values, quantity_label(view.run, name), norm=norm, cmap=colours)
 
 
 def draw_profiles(axes: Axes, view: View, curves: dict[str, str], label: str) -> None:
     """`curves` gives each quantity's entry in the legend."""
-    fields = view.run.fields
+    fields = view.run.fields_or_profiles
     for name, entry in curves.items():
         profile = merge_x(view.crop(fields.profile(name, view.index(fields))), MAX_PIXELS // 2)
         axes.plot(profile["x"], profile, label=entry)

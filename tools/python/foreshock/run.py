@@ -40,6 +40,7 @@ class Run:
         self.folder = Path(folder)
         self.deck = _read_deck(self.folder)
         self.fields = MeshSeries(self.folder, "fields")
+        self.profiles = MeshSeries(self.folder, "profiles")
         self.phase_space = MeshSeries(self.folder, "phase_space")
         self.spectra = MeshSeries(self.folder, "spectra")
         self.particles = ParticleSeries(self.folder, "particles")
@@ -49,7 +50,12 @@ class Run:
 
     @property
     def series(self) -> list[Series]:
-        return [self.fields, self.phase_space, self.spectra, self.particles]
+        return [self.fields, self.profiles, self.phase_space, self.spectra, self.particles]
+
+    @property
+    def fields_or_profiles(self) -> MeshSeries:
+        """The fields; or the profiles, for a run that wrote only those."""
+        return self.profiles if len(self.profiles) and not len(self.fields) else self.fields
 
     @cached_property
     def summary(self) -> dict[str, Any]:
@@ -119,6 +125,8 @@ class Run:
         scales = {"t": (self.ion_time, "1/Omega_i" if self.magnetized else "1/omega_pi")}
         for axis in SPACE:
             scales[axis] = scales[f"{axis}_node"] = (self.ion.skin_depth, "d_i")
+        for name in ("x_from_shock", "window_low", "window_high", "shock_position"):
+            scales[name] = scales["x"]
         data = data.copy(deep=False)
         for name, (scale, units) in scales.items():
             if name in (data.variables if isinstance(data, xr.Dataset) else data.coords):

@@ -19,7 +19,7 @@ Key = tuple[int | slice, ...]
 
 SPACE = ("x", "y", "z")
 # Attributes of a histogram that change from dump to dump.
-TALLIES = ("underflow", "overflow", "density_per_count")
+TALLIES = ("underflow", "overflow", "density_per_count", "samples", "frame_velocity")
 # The most values that a reduction holds in memory at once.
 BLOCK_VALUES = 2**21
 
@@ -103,6 +103,7 @@ class _Layout:
     dtype: np.dtype[Any]
     coordinates: dict[str, Array]
     tallies: dict[str, float]
+    uneven: dict[str, dict[str, Array]]  # further coordinates of an axis with uneven bins
     unit_si: float
 
 
@@ -115,6 +116,19 @@ def _mesh_paths(dump: h5py.Group) -> dict[str, str]:
     return paths
 
 
+def axis_variable(label: str) -> str:
+    """What a histogram's axis shows: `energy` for `log10_energy`, and `ux` for `asinh_ux`."""
+    return label.removeprefix("log10_").removeprefix("asinh_")
+
+
+def _uneven_bins(attrs: h5py.AttributeManager, label: str, centres: Array) -> dict[str, Array]:
+    """The variable itself at the centre and the two edges of each bin."""
+    name = axis_variable(label)
+    edges = attrs[f"edges_{name}"]
+    values = 10**centres if label.startswith("log10_") else attrs["linear_width"] * np.sinh(centres)
+    return {name: values, f"{name}_low": edges[:-1], f"{name}_high": edges[1:]}
+
+
 def _read_layout(dump: h5py.Group, path: str) -> _Layout:
     dataset = dump[path]
     record = dataset.attrs if "axisLabels" in dataset.attrs else dataset.parent.attrs
@@ -125,12 +139,19 @@ def _read_layout(dump: h5py.Group, path: str) -> _Layout:
         name = f"{label}_node" if label in SPACE and position == 0 else str(label)
         coordinates[name] = record["gridGlobalOffset"][axis] + record["gridSpacing"][axis] * cells
     tallies = {name: dataset.attrs[name] for name in TALLIES if name in dataset.attrs}
+    if "window" in dataset.attrs:
+        tallies["window_low"], tallies["window_high"] = dataset.attrs["window"]
+    uneven = {
+        label: _uneven_bins(dataset.attrs, label, centres)
+        for label, centres in coordinates.items()
+        if axis_variable(label) != label
+    }
     unit_si = float(dataset.attrs["unitSI"])
-    return _Layout(path, dataset.shape, dataset.dtype, coordinates, tallies, unit_si)
+    return _Layout(path, dataset.shape, dataset.dtype, coordinates, tallies, uneven, unit_si)
 
 
 class MeshSeries(Series):
-    """Fields or histograms, by name."""
+    """Fields, profiles or histograms, by name."""
 
     @cached_property
     def _meshes(self) -> dict[str, str]:
@@ -177,7 +198,8 @@ class MeshSeries(Series):
         self._require_dumps()
         layouts = [self._layout(name, index) for index in indices]
         last = layouts[-1]
-        if any(layout.shape != last.shape for layout in layouts):
+        axes = last.shape, list(last.coordinates)
+        if any((layout.shape, list(layout.coordinates)) != axes for layout in layouts):
             raise RunError(f"{name} changes shape within {self.folder}; read one dump with at()")
 
         dims = ["t"]
@@ -188,6 +210,9 @@ class MeshSeries(Series):
             fixed = all(np.array_equal(values, newest) for values in by_dump)
             dims.append(axis if fixed else f"{axis}_bin")
             coords[axis] = newest if fixed else (("t", dims[-1]), np.array(by_dump))
+            for extra in last.uneven.get(axis, ()):
+                table = np.array([layout.uneven[axis][extra] for layout in layouts])
+                coords[extra] = (axis, table[-1]) if fixed else (("t", dims[-1]), table)
         for tally in last.tallies:
             coords[tally] = ("t", [layout.tallies[tally] for layout in layouts])
 

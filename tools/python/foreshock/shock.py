@@ -41,13 +41,17 @@ def density_profile(run: Run, index: int = -1) -> xr.DataArray:
         {"Rho": 1 / mean_mass},
         {f"Rho_{everyone}": 1 / mean_mass},
     ]
-    saved = run.fields.keys()
+    saved = run.fields_or_profiles.keys()
     for weights in recipes:
         if all(name in saved for name in weights):
-            terms = [weight * run.fields.profile(name, index) for name, weight in weights.items()]
+            terms = [
+                weight * run.fields_or_profiles.profile(name, index)
+                for name, weight in weights.items()
+            ]
             return sum(terms[1:], start=terms[0])
     listed = ", ".join(saved) or "nothing"
-    raise RunError(f"finding the shock needs N or Rho of every species; fields/ has {listed}")
+    source = run.fields_or_profiles.name
+    raise RunError(f"finding the shock needs N or Rho of every species; {source}/ has {listed}")
 
 
 def find_front(run: Run, density: xr.DataArray, threshold: float = FRONT_DENSITY) -> float | None:
@@ -63,7 +67,7 @@ def find_front(run: Run, density: xr.DataArray, threshold: float = FRONT_DENSITY
 
 def measure_shock(run: Run, threshold: float = FRONT_DENSITY) -> Shock:
     """The shock at the newest dump of the fields."""
-    times = run.fields.times
+    times = run.fields_or_profiles.times
     settled = np.flatnonzero(times >= SETTLING_SHARE * times[-1]).tolist()
     fronts = [(times[i], find_front(run, density_profile(run, i), threshold)) for i in settled]
     track = np.array([point for point in fronts if point[1] is not None])
@@ -77,8 +81,10 @@ def measure_shock(run: Run, threshold: float = FRONT_DENSITY) -> Shock:
 
     window = _downstream(run, front)
     field = None
-    if all(f"B{axis}" in run.fields for axis in SPACE):
-        field = np.array([_mean(run.fields.profile(f"B{axis}"), window) for axis in SPACE])
+    if all(f"B{axis}" in run.fields_or_profiles for axis in SPACE):
+        field = np.array(
+            [_mean(run.fields_or_profiles.profile(f"B{axis}"), window) for axis in SPACE]
+        )
     field_compression = None
     upstream_across = np.hypot(*run.upstream_b[1:])
     if field is not None and upstream_across > 1e-6 * abs(run.upstream_b[0]):
