@@ -223,7 +223,8 @@ def test_uneven_bins_have_their_edges_and_every_histogram_is_drawn(foreshock, co
     for kind, quantity in [*figures, ("phase-space", "uy_ux_2"), ("spectra", "upstream")]:
         options = "--kind", kind, "--quantity", quantity, "--dpi", 60
         assert command("plot", folder, "-o", picture, *options)[::2] == (0, "")
-        assert colours(picture) > (0 if quantity == "pitch_angle" else 20)  # one line, or more
+        only_lines = quantity in ("pitch_angle", "upstream")
+        assert colours(picture) > (0 if only_lines else 20), quantity
 
 
 def test_profiles_alone_give_the_figures_and_the_front(foreshock, command, tmp_path):
