@@ -13,7 +13,11 @@
 #else
 #define ON_GPU 0
 #define INLINE static inline __attribute__((always_inline))
+#ifdef __SANITIZE_ADDRESS__
+#define UNROLL // GCC rejects the pragma where a sanitizer checks the loop's bound
+#else
 #define UNROLL _Pragma("GCC unroll 16")
+#endif
 #endif
 
 #ifdef __cplusplus
