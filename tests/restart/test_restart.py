@@ -11,7 +11,6 @@ import numpy as np
 import pytest
 from restart_kit import (
     ON_GPU,
-    arrays,
     assert_same_run,
     box,
     checkpoint_path,
@@ -47,11 +46,10 @@ def test_five_restarts_on_changing_ranks_equal_the_unbroken_run(foreshock, tmp_p
     assert_same_run(chain, foreshock(shock(dim), "--steps", ends[-1]), ends)
 
 
-@pytest.mark.smoke
 @pytest.mark.parametrize(
     "keys",
     [
-        {},
+        pytest.param({}, marks=pytest.mark.smoke),
         {"particles.ppc0": 0},
         {"setup.filling_fraction": 0},
         {
@@ -162,18 +160,17 @@ def test_the_kept_checkpoint_restarts(foreshock, tmp_path):
 
 @pytest.mark.skipif("FORESHOCK_OTHER_BUILD" not in os.environ, reason="no FORESHOCK_OTHER_BUILD")
 def test_a_run_passes_to_another_build_and_back(foreshock):
+    """Cool, so that no particle escapes: rounding would decide what is drawn to replace it."""
     other = Path(os.environ["FORESHOCK_OTHER_BUILD"]).resolve() / "foreshock"
-    whole = foreshock(shock(), "--steps", 60)
-    folder = foreshock(shock(), "--steps", 20).folder
-    foreshock(shock(), "--steps", 40, "--restart", folder=folder, program=other)
-    back = foreshock(shock(), "--steps", 60, "--restart", ranks=2, folder=folder)
-    assert back.summary["first_step"] == 40
-    np.testing.assert_array_equal(back.history["step"], whole.history["step"])
+    deck = shock().replace("temperature = 0.1", "temperature = 0.002")
+    whole = foreshock(deck, "--steps", 60)
+    folder = foreshock(deck, "--steps", 20).folder
+    foreshock(deck, "--steps", 40, "--restart", folder=folder, program=other)
+    back = foreshock(deck, "--steps", 60, "--restart", ranks=2, folder=folder)
+    assert back.summary["first_step"] == 40 and back.history["left_1"][-1] == 0
     assert back.history["gauss_residual"].max() < 1e-4
-    # Builds round differently. One particle more or less would move these by 2e-4.
-    for name in ("energy_magnetic", "energy_kinetic_1", "energy_kinetic_2", "particles_1"):
-        np.testing.assert_allclose(back.history[name], whole.history[name], rtol=1e-3)
-    name, field = "fields/fields.00000060.h5", "data/60/meshes/B/z"
-    np.testing.assert_allclose(
-        arrays(folder / name)[field], arrays(whole.folder / name)[field], atol=1e-2
-    )
+    # Builds round differently. One particle more or less would move these by 3e-4.
+    for name in ("step", "energy_magnetic", "energy_kinetic_1", "energy_kinetic_2", "particles_1"):
+        np.testing.assert_allclose(back.history[name], whole.history[name], rtol=1e-5)
+    field = [run.dump("fields")["meshes/B/z"][()] for run in (back, whole)]
+    np.testing.assert_allclose(*field, atol=1e-3)

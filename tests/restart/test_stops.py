@@ -20,12 +20,9 @@ def assert_stopped(job, cause):
     return step
 
 
-@pytest.mark.parametrize(
-    ("name", "ranks"),
-    [("SIGTERM", 1), ("SIGINT", 1), pytest.param("SIGUSR1", 2, marks=pytest.mark.smoke)],
-)
+@pytest.mark.parametrize(("name", "ranks"), [("SIGTERM", 1), ("SIGINT", 1), ("SIGUSR1", 2)])
 def test_a_signal_stops_the_run_at_a_checkpoint(foreshock, tmp_path, name, ranks):
-    """mpirun hands SIGUSR1 on. After the other two it kills its ranks."""
+    """Open MPI's mpirun hands SIGUSR1 on. After the other two it kills its ranks."""
     with running(tmp_path, folder := tmp_path / "run", ranks=ranks) as process:
         process.send_signal(getattr(signal, name))
         stderr = process.communicate(timeout=120)[1]
@@ -34,6 +31,7 @@ def test_a_signal_stops_the_run_at_a_checkpoint(foreshock, tmp_path, name, ranks
     assert_same_run(job, foreshock(shock(), "--steps", end))
 
 
+@pytest.mark.smoke
 @pytest.mark.parametrize(("seconds_a_step", "stop"), [(1, 3), (0, 32)])
 def test_one_ranks_signal_stops_all_at_the_next_look(foreshock, seconds_a_step, stop):
     """It comes before the third look: slow steps get one each, fast ones one in 16 after the first.
