@@ -1,3 +1,4 @@
+#define _GNU_SOURCE
 #include "base/hdf5_file.h"
 
 #include "base/ranks.h"
@@ -118,6 +119,7 @@ static void create_file(Hdf5File *file, const char *path, H5F_libver_t layout) {
   const Path unfinished = name_for_mpi(path, file->folder);
   errno = 0;
   const hid_t id = checked(path, H5Fcreate(unfinished.text, H5F_ACC_TRUNC, creation, access));
+  file->descriptor = open(unfinished.text, O_RDONLY | O_CLOEXEC);
   file->root = (Node){id, file->path.text};
   checked(path, H5Pclose(access));
   checked(path, H5Pclose(creation));
@@ -129,11 +131,17 @@ void hdf5_create_guarded(Hdf5File *file, const char *path) {
   create_file(file, path, H5F_LIBVER_V18);
 }
 
+// Only a hint: any failure shows in the flush at the end.
+void hdf5_begin_flush(const Hdf5File *file) {
+  sync_file_range(file->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
 void hdf5_close(Hdf5File *file) {
   const char *path = file->path.text;
   errno = 0;
   check_write(path, H5Fflush(file->root.id, H5F_SCOPE_GLOBAL));
   check_write(path, H5Fclose(file->root.id));
+  close(file->descriptor);
   close(file->folder);
   MPI_Barrier(MPI_COMM_WORLD); // a rank that failed never arrives
   check_system_call(path, this_rank() == 0 && !file_publish(path));

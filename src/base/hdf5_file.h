@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
   Node root;
   Path path;
-  int folder; // a descriptor
+  int folder, descriptor; // of the system
 } Hdf5File;
 
 typedef struct {
@@ -36,6 +36,9 @@ void hdf5_create(Hdf5File *file, const char *path);
 void hdf5_create_guarded(Hdf5File *file, const char *path);
 // Everything in the file must be closed first.
 void hdf5_close(Hdf5File *file);
+
+// Not collective. Sets the disk to work on what has been written so far, and does not wait for it.
+void hdf5_begin_flush(const Hdf5File *file);
 
 bool node_has(Node parent, const char *name);
 // Opens the group, making it if it is new.

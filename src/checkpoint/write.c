@@ -123,7 +123,7 @@ static Dataset create_table(Node group, const char *name, ValueType type, int64_
 }
 
 // Each rank writes one run of rows, at its own pace. Returns the species' count.
-static int64_t write_species(Node root, const Store *store, int species, int64_t *load,
+static int64_t write_species(const Hdf5File *file, const Store *store, int species, int64_t *load,
                              Output *output) {
   const int64_t own = exporter_begin(&output->exporter, store, species, 1), all = ranks_sum(own);
   const int64_t blocks = divide_up(own, BLOCK_PARTICLES);
@@ -133,7 +133,7 @@ static int64_t write_species(Node root, const Store *store, int species, int64_t
   batch.first_block = ranks_sum_before(blocks);
   batch_lay_out(&batch, &output->staging);
 
-  const Node group = group_open(root, path_of("species_%d", species + 1).text);
+  const Node group = group_open(file->root, path_of("species_%d", species + 1).text);
   SpeciesData data;
   data.parts = create_table(group, "parts", VALUE_U64, rank_count(), SPAN_WORDS);
   data.blocks = create_table(group, "blocks", VALUE_U64, ranks_sum(blocks), SPAN_WORDS);
@@ -144,7 +144,9 @@ static int64_t write_species(Node root, const Store *store, int species, int64_t
   for (int64_t left = blocks; left > 0; left--) {
     batch_add_exported(&batch,
                        exporter_next(&output->exporter, batch.exported, NULL, BLOCK_PARTICLES));
-    if (batch.block_count == batch.capacity || left == 1) batch_flush(&batch, &data);
+    if (batch.block_count < batch.capacity && left > 1) continue;
+    batch_flush(&batch, &data);
+    if (left > 1) hdf5_begin_flush(file);
   }
   dataset_close(&data.parts);
   dataset_close(&data.blocks);
@@ -199,7 +201,7 @@ void checkpoint_write(CheckpointWriter *writer, const char *path, const Simulati
     header->field_checksum[c] = write_field(file.root, &simulation->fields, c, &output->staging);
   memset(writer->load, 0, (size_t)box_size(&simulation->domain.grid.own, 0) * sizeof(int64_t));
   for (int s = 0; s < header->species; s++)
-    header->particles[s] = write_species(file.root, &simulation->store, s, writer->load, output);
+    header->particles[s] = write_species(&file, &simulation->store, s, writer->load, output);
   header->load_checksum = write_load(file.root, simulation, writer->load);
   averages_write(file.root, header, &output->histograms);
   write_header(file.root, header);

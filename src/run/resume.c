@@ -18,35 +18,36 @@ static void pass_over(Resume *resume, int64_t step, Flaw flaw) {
   resume->passed_over = step;
 }
 
-// Reads the header of the newest checkpoint in any of `places`, the first winning a tie. Returns
-// the place, or NULL if there is none.
-static const char *open_newest(Resume *resume, const char *folder, const char *const *places,
-                               int count) {
+// Where checkpoints are looked for. The first wins a tie.
+typedef enum { NOWHERE = -1, IN_WRITE_PATH, IN_RUN_FOLDER, IN_READ_PATH } Place;
+
+// Reads the header of the newest checkpoint in the places up to `last`.
+static Place open_newest(Resume *resume, const char *folder, const Deck *deck, Place last) {
+  const char *const paths[] = {deck->checkpoint.write_path, "", deck->checkpoint.read_path};
   for (;;) {
-    const char *place = NULL;
+    Place found = NOWHERE;
     int64_t step = -1;
-    for (int p = 0; p < count; p++) {
-      const StepFiles files = checkpoints_in(folder, places[p]);
+    for (Place place = IN_WRITE_PATH; place <= last; place++) {
+      const StepFiles files = checkpoints_in(folder, paths[place]);
       const int64_t newest = newest_below(&files, resume->passed_over);
       if (newest <= step) continue;
-      step = newest, place = places[p];
+      step = newest, found = place;
       resume->path = step_file(&files, step);
     }
-    if (!place) return NULL;
+    if (found == NOWHERE) return found;
     const Flaw flaw = checkpoint_read_header(resume->path.text, &resume->header, &resume->saved);
-    if (!flaw && resume->header.step == step) return place;
+    if (!flaw && resume->header.step == step) return found;
     pass_over(resume, step, flaw ? flaw : FLAW_HEADER);
   }
 }
 
 // A run that has started from read_path goes on from its own checkpoints, however far the run in
 // read_path has come since.
-static const char *find_checkpoint(Resume *resume, const char *folder, const Deck *deck) {
-  const char *const places[] = {deck->checkpoint.write_path, "", deck->checkpoint.read_path};
-  const char *own = open_newest(resume, folder, places, 2);
-  if (own && strcmp(resume->saved.checkpoint.read_path, deck->checkpoint.read_path) == 0)
+static Place find_checkpoint(Resume *resume, const char *folder, const Deck *deck) {
+  const Place own = open_newest(resume, folder, deck, IN_RUN_FOLDER);
+  if (own != NOWHERE && strcmp(resume->saved.checkpoint.read_path, deck->checkpoint.read_path) == 0)
     return own;
-  return open_newest(resume, folder, places, 3);
+  return open_newest(resume, folder, deck, IN_READ_PATH);
 }
 
 // The output in the folder must be of the same run, whether or not a checkpoint is.
@@ -80,9 +81,8 @@ static ResumePoint without_checkpoint(const Resume *resume, const Run *run, cons
                   "or start again with --overwrite",
                   folder);
 
-  const char *written = earlier ? earlier->checkpoint.write_path : deck->checkpoint.write_path;
-  if (strcmp(read_path, written) != 0 || folder_has(folder, "summary.json") ||
-      (!earlier && folder_holds_run(folder, deck)))
+  if (strcmp(read_path, (earlier ? earlier : deck)->checkpoint.write_path) != 0 ||
+      folder_has(folder, "summary.json") || (!earlier && folder_holds_run(folder, deck)))
     fail_together(STATUS_BAD_INPUT,
                   "there is no checkpoint in %s to continue from. Set "
                   "checkpoint.read_path to where they are, or start again with --overwrite",
@@ -92,10 +92,10 @@ static ResumePoint without_checkpoint(const Resume *resume, const Run *run, cons
 }
 
 ResumePoint resume_choose(Resume *resume, Run *run, Deck *deck) {
-  const char *place = find_checkpoint(resume, run->folder, deck);
-  if (!place) return without_checkpoint(resume, run, deck);
+  const Place place = find_checkpoint(resume, run->folder, deck);
+  if (place == NOWHERE) return without_checkpoint(resume, run, deck);
   deck_admit_edits(deck, &resume->saved);
-  if (*place && place == deck->checkpoint.read_path) admit_folder(run->folder, deck);
+  if (place == IN_READ_PATH) admit_folder(run->folder, deck);
   if (nothing_left(run, resume->header.step)) return RESUME_NOTHING_LEFT;
   run->first_step = resume->header.step;
   checkpoint_carry_edge(deck, &resume->saved, run->first_step);
