@@ -65,3 +65,5 @@ typedef struct {
   Binning binning[BINNINGS_PER_PASS];
 } BinningPass;
 DECLARE_KERNEL(bin_particles, BinningPass, int64_t)
+// With fewer registers, for a pass in which nothing needs a boost or the field.
+DECLARE_KERNEL(bin_particles_plainly, BinningPass, int64_t)

@@ -10,12 +10,15 @@ typedef struct {
   double parallel; // u along the local field, if the histogram needs it
 } Phase;
 
-KERNEL_INLINE double key_of(const Phase *phase, Variable variable) {
-  if (variable == VARIABLE_U || variable == VARIABLE_ENERGY) return phase->square;
+// Every candidate is read before one is chosen, or the compiler would index `phase` in memory.
+KERNEL_INLINE double key_of(const Phase *phase, Variable variable, bool plain) {
+  double key = phase->square;
   EACH (c, 3) {
-    if ((int)variable == VARIABLE_X + c) return phase->place[c];
-    if ((int)variable == VARIABLE_UX + c) return phase->u[c];
+    const double place = phase->place[c], u = phase->u[c];
+    key = c < DIM && (int)variable == VARIABLE_X + c ? place : key;
+    key = (int)variable == VARIABLE_UX + c ? u : key;
   }
+  if (plain || variable < VARIABLE_U_PARALLEL) return key;
   if (variable == VARIABLE_U_PARALLEL) return phase->parallel;
   if (variable == VARIABLE_U_PERP)
     return fmax(phase->square - phase->parallel * phase->parallel, 0.0);
@@ -72,13 +75,13 @@ KERNEL_INLINE int64_t *row_counts(const Binning *binning, int row) {
 }
 
 // A particle that is outside on both axes counts by the second.
-KERNEL_INLINE void team_bins_add(TeamBins *bins, int h, const Binning *binning,
-                                 const Phase *phase) {
+KERNEL_INLINE void team_bins_add(TeamBins *bins, int h, const Binning *binning, const Phase *phase,
+                                 bool plain) {
   int bin[2] = {0, 0};
   EACH (k, 2) {
     if (1 - k >= binning->axis_count) continue;
     const BinAxis *axis = &binning->axis[1 - k];
-    const double key = key_of(phase, axis->variable);
+    const double key = key_of(phase, axis->variable, plain);
     if (!(key >= axis->low && key <= axis->high)) {
       team_add(&bins->outside[h][!(key < axis->low)], 1);
       if (binning->grows && fabs(key) < EXACT_TERM_LIMIT)
@@ -120,7 +123,7 @@ KERNEL_INLINE Phase phase_in_frame(Phase phase, const Binning *binning, const Fi
   return phase;
 }
 
-TEAM_KERNEL(bin_particles, BinningPass) {
+KERNEL_INLINE void bin_shard(const BinningPass *args, Team team, bool plain) {
   TEAM_SHARED TeamBins bins;
   const Store *store = &args->store;
   const Shard shard = store_shard(store, team.index);
@@ -136,10 +139,14 @@ TEAM_KERNEL(bin_particles, BinningPass) {
     for (int h = 0; h < args->count; h++) {
       const Binning *binning = &args->binning[h];
       if (at_wall.place[0] < binning->window[0] || at_wall.place[0] >= binning->window[1]) continue;
-      const Phase phase = phase_in_frame(at_wall, binning, &args->fields, particle.cell);
-      team_bins_add(&bins, h, binning, &phase);
+      const Phase phase =
+          plain ? at_wall : phase_in_frame(at_wall, binning, &args->fields, particle.cell);
+      team_bins_add(&bins, h, binning, &phase, plain);
     }
   }
   team_sync();
   for (int h = 0; h < args->count; h++) team_bins_flush(&bins, h, &args->binning[h]);
 }
+
+TEAM_KERNEL(bin_particles_plainly, BinningPass) { bin_shard(args, team, true); }
+TEAM_KERNEL(bin_particles, BinningPass) { bin_shard(args, team, false); }

@@ -46,7 +46,7 @@ static Mesh describe(const Deck *deck, const Quantity *quantity, int component, 
                .unit = units[quantity->kind],
                .rank = rank_of(deck, spread),
                .time_offset = half_step_early ? -deck->dt / 2 : 0};
-  for (int a = 0; a < mesh.rank; a++) {
+  for (int a = 0; a < min_int(mesh.rank, 3); a++) {
     const int64_t block = block_of(deck, spread, a);
     const bool on_node = samples_are_raw(deck, spread) && !is_moment(quantity) &&
                          !quantity_staggered(quantity->kind, component, a);

@@ -26,8 +26,7 @@ KERNEL_INLINE real sample_beside(const Smoothing *smoothing, const int cell[3], 
   const Grid *grid = &smoothing->grid;
   int place[3] = {cell[0], cell[1], cell[2]};
   EACH (a, DIM) {
-    if (a != smoothing->axis) continue;
-    place[a] += shift;
+    place[a] += a == smoothing->axis ? shift : 0;
     while (!grid->periodic[a] && (place[a] < 0 || place[a] >= grid->cells[a]))
       place[a] = (place[a] < 0 ? 0 : 2 * grid->cells[a]) - 1 - place[a];
   }
@@ -172,15 +171,14 @@ TEAM_KERNEL(sum_layer_flow, LayerFlow) {
     double value[FIELD_COMPONENTS], loss = 0, flux = 0;
     EACH (c, FIELD_COMPONENTS) value[c] = *field_at(fields, c, cell);
     EACH (a, DIM) {
-      if (a != args->axis) continue;
-      const int next = (a + 1) % 3, last = (a + 2) % 3;
+      const int next = (a + 1) % 3, last = (a + 2) % 3, is_axis = a == args->axis;
       EACH (c, FIELD_COMPONENTS) {
         const Reals damping = layer_damping(&fields->walls, c, a, args->side, lane_ints(cell[a]));
-        loss += 2 * first_lane(damping) * (value[c] - upstream[c]) * value[c];
+        loss += is_axis * 2.0 * first_lane(damping) * (value[c] - upstream[c]) * value[c];
       }
-      if (cell[a] == args->back)
-        flux = upstream[FIELD_E + next] * value[FIELD_B + last] -
-               upstream[FIELD_E + last] * value[FIELD_B + next];
+      flux +=
+          (is_axis & (cell[a] == args->back)) * (upstream[FIELD_E + next] * value[FIELD_B + last] -
+                                                 upstream[FIELD_E + last] * value[FIELD_B + next]);
     }
     flux *= args->side ? -fields->courant : fields->courant;
     exact_add_checked(&absorbed, args->steps * loss, fields->tally);

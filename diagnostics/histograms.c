@@ -176,8 +176,13 @@ static void follow_half_range(Entry *entry, double half_range) {
   if (entry->growth == GROWTH_ENERGY) range[1] = energy_limit(half_range);
 }
 
+_Static_assert(sizeof(BinningPass) <= 4000, "too large for the arguments of a kernel");
+
 static void launch(BinningPass *pass) {
-  if (pass->count) bin_particles(pass, store_teams(&pass->store));
+  bool plain = true;
+  for (int h = 0; h < pass->count; h++)
+    plain = plain && !pass->binning[h].needs_field && pass->binning[h].boost.v[0] == 0;
+  if (pass->count) (plain ? bin_particles_plainly : bin_particles)(pass, store_teams(&pass->store));
   pass->count = 0;
 }
 

@@ -117,3 +117,24 @@ def test_a_relativistic_flow_shows_the_temperature_of_its_rest_frame(foreshock):
         # Each of the 1.1e5 particles adds a term that scatters by less than twice its mean.
         expected = 0.8 if name.endswith("1") else 0.2
         assert profile[4:96].mean() == pytest.approx(expected, rel=4 * 2 / np.sqrt(1.1e5)), name
+
+
+def test_smoothing_wraps_around_a_periodic_box(foreshock):
+    keys = {"simulation.pgen": "uniform", "output.fields.quantities": ["Rho"]}
+    keys |= {f"grid.boundaries.{what}": [["PERIODIC"]] for what in ("fields", "particles")}
+    keys |= {"output.fields.smoothing.order": 2, "output.profiles.quantities": ["Rho"]}
+    result = foreshock(shock_deck(1, 10), *settings(keys), ranks=3)
+    raw = result.dump("profiles")["meshes/Rho"][()].astype(float)
+    smoothed = (np.roll(raw, 1) + 4 * raw + np.roll(raw, -1)) / 6
+    assert_close(result.dump("fields")["meshes/Rho"][()], smoothed, "Rho")
+
+
+def test_a_box_without_particles_gives_zeros_on_many_ranks(foreshock):
+    keys = {"particles.ppc0": 0, "output.fields.smoothing.order": 2}
+    keys |= {f"output.{series}.quantities": ["V", "Tpar"] for series in ("fields", "profiles")}
+    own = [{"axes": ["x", "pitch_angle"], "average_steps": 3}]
+    result = foreshock(shock_deck(2, 5, own), *settings(keys), ranks=7)
+    for series in "fields", "profiles", "phase_space", "spectra":
+        meshes = result.dump(series)["meshes"]
+        assert len(meshes) >= 2
+        assert not any(mesh[()].any() for mesh in meshes.values()), series
