@@ -230,7 +230,8 @@ static const Key rows[] = {
      CHOICES("linear", "log", "signed_log")},
     {"output.histogram.#.range",
      "What each axis covers. `[]` takes the window for x, the box for y and z, and every pitch.",
-     EDITABLE(ranges, histograms.item[0].range), .rule = "required for a momentum or the energy"},
+     EDITABLE(ranges, histograms.item[0].range), .rule = "required for a momentum or the energy",
+     RANGE(-1e30, 1e30)},
     {"output.histogram.#.linear_width",
      "The size below which signed-logarithmic bins become linear; 0 for a hundredth of the range's "
      "larger end.",
@@ -238,7 +239,7 @@ static const Key rows[] = {
     {"output.histogram.#.species", "The species counted, each on its own; empty for all.",
      EDITABLE(species_set, histograms.item[0].species), .fallback = "[]"},
     {"output.histogram.#.window", "Only particles within this range of x count; empty for all.",
-     EDITABLE(window, histograms.item[0].window), .fallback = "[]"},
+     EDITABLE(window, histograms.item[0].window), .fallback = "[]", RANGE(-1e30, 1e30)},
     {"output.histogram.#.follow_shock", "Whether the window is measured from the shock's front.",
      EDITABLE(flag, histograms.item[0].follow_shock), .fallback = "false"},
     {"output.histogram.#.frame", "The frame that momenta and the field's direction are taken in.",
