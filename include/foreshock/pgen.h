@@ -4,7 +4,8 @@
 //
 //   static const Problem problem = {...};
 //   PGEN_FUNCTION Field initial_field(const Setup *setup, const double x[3]);
-//   PGEN_FUNCTION Population plasma(const Setup *setup, int species, const double x[3], double pick);
+//   PGEN_FUNCTION Population plasma(const Setup *setup, int species, const double x[3],
+//                                   double pick);
 //
 // The functions run on the device, so they may use only their arguments and <math.h>. Places are in
 // the deck's units, and zero along absent axes. Species count from 0. `pick` runs evenly over
