@@ -41,6 +41,11 @@ typedef struct {
 
 KERNEL_INLINE bool team_leader(void) { return team_member() == 0; }
 
+// The lanes that come before `end`, of those counted from `first`, which itself does.
+KERNEL_INLINE Ints lanes_before(int end, int first) {
+  return LANES == 1 ? lane_ints(1) : first + lane_numbers() < end;
+}
+
 KERNEL_INLINE Ints lane_clamp(Ints value, int low, int high) {
   return lane_min(lane_max(value, lane_ints(low)), lane_ints(high));
 }

@@ -43,7 +43,7 @@ extern bool cpu_has_one_thread;
 KERNEL_INLINE void atomic_accumulate(int *target, int value) {
   if (cpu_has_one_thread)
     *target = (int)((unsigned)*target + (unsigned)value);
-  else
+  else if (value)
     atomic_add(target, value);
 }
 

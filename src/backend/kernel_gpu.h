@@ -52,7 +52,9 @@ KERNEL_INLINE int64_t team_sum(int64_t value) {
 
 KERNEL_INLINE int team_add(int *shared, int value) { return atomicAdd(shared, value); }
 KERNEL_INLINE int atomic_add(int *target, int value) { return atomicAdd(target, value); }
-KERNEL_INLINE void atomic_accumulate(int *target, int value) { atomicAdd(target, value); }
+KERNEL_INLINE void atomic_accumulate(int *target, int value) {
+  if (value) atomicAdd(target, value);
+}
 KERNEL_INLINE void atomic_or(int *target, int bits) { atomicOr(target, bits); }
 
 KERNEL_INLINE void atomic_add_long(int64_t *target, int64_t value) {
@@ -82,9 +84,7 @@ KERNEL_INLINE Reals lane_load(const real *from) { return *from; }
 KERNEL_INLINE Ints lane_load_ints(const int *from) { return *from; }
 KERNEL_INLINE void lane_store(real *to, Reals value, int) { *to = value; }
 KERNEL_INLINE void lane_store_ints(int *to, Ints value) { *to = value; }
-KERNEL_INLINE void lane_accumulate(int *to, Ints value) {
-  if (value) atomicAdd(to, value);
-}
+KERNEL_INLINE void lane_accumulate(int *to, Ints value) { atomic_accumulate(to, value); }
 KERNEL_INLINE void lane_prefetch(const void *, size_t) {}
 
 #if FORESHOCK_DOUBLE
@@ -98,6 +98,13 @@ KERNEL_INLINE Reals lane_rsqrt(Reals value) { return rsqrtf(value); }
 KERNEL_INLINE Reals lane_divide(Reals a, Reals b) { return __fdividef(a, b); }
 KERNEL_INLINE Ints lane_round(Reals value) { return __float2int_rn(value); }
 #endif
+
+// Writes the lanes of `mask` after the first `count` values of `rows`, and returns the new count.
+// It may spoil the LANES values that follow those `count`.
+KERNEL_INLINE int lane_append(Ints *rows, int, Ints mask, Ints value) {
+  rows[0] = value;
+  return mask;
+}
 
 // table[index] and the entry after it.
 KERNEL_INLINE void lane_gather_pair(const real *table, Ints index, Reals pair[2]) {

@@ -67,6 +67,19 @@ INLINE Reals lane_fma(Reals a, Reals b, Reals c) { return _mm256_fmadd_ps(a, b, 
 INLINE Reals lane_rsqrt(Reals value) { return 1 / _mm256_sqrt_ps(value); }
 INLINE Ints lane_round(Reals value) { return (Ints)_mm256_cvtps_epi32(value); }
 
+INLINE int lane_append(Ints *rows, int count, Ints mask, Ints value) {
+  const unsigned bits = (unsigned)_mm256_movemask_ps((__m256)mask);
+  unsigned order = 0; // the lanes of the mask, in four bits each
+  EACH (k, LANES) {
+    const unsigned l = LANES - 1 - k;
+    order = order << 4 * (bits >> l & 1) | l * (bits >> l & 1);
+  }
+  const Ints from = lane_ints((int)order) >> 4 * lane_numbers();
+  lane_store_ints((int *)rows + count,
+                  (Ints)_mm256_permutevar8x32_epi32((__m256i)value, (__m256i)from));
+  return count + __builtin_popcount(bits);
+}
+
 // Four pairs, by broadcasts and blends: these run on more ports than inserts or gathers do.
 INLINE __m256 gather_four_pairs(const real *table, Ints index, int first) {
   __m256d pair[4];
@@ -100,6 +113,14 @@ INLINE Reals lane_fma(Reals a, Reals b, Reals c) { return a * b + c; }
 INLINE Reals lane_rsqrt(Reals value) {
   EACH (l, LANES) value[l] = sizeof(real) == 4 ? sqrtf((float)value[l]) : (real)sqrt(value[l]);
   return 1 / value;
+}
+
+INLINE int lane_append(Ints *rows, int count, Ints mask, Ints value) {
+  EACH (l, LANES) {
+    ((int *)rows)[count] = value[l];
+    count -= mask[l];
+  }
+  return count;
 }
 
 // Adding 1.5 units of the last place rounds to the nearest integer, in doubles for the range.

@@ -15,18 +15,19 @@ KERNEL_INLINE Segment segment_of_chunk(const HaloCopy *copy, int64_t chunk) {
   return copy->segments[low];
 }
 
-KERNEL_INLINE void copy_value(const Segment *segment, int64_t in_array, int64_t in_buffer,
-                              bool packing) {
+// Copies `length` values of a row.
+KERNEL_INLINE void copy_run(const Segment *segment, int64_t in_array, int64_t in_buffer, int length,
+                            bool packing) {
   char *buffer = segment->buffer + segment->buffer_start;
+  const int64_t step = segment->stride[0];
   if (segment->sign) {
     int *sum = (int *)segment->array + in_array, *packed = (int *)buffer + in_buffer;
-    if (packing)
-      *packed = *sum;
-    else if (*packed)
-      atomic_accumulate(sum, segment->sign * *packed);
+    for (int k = 0; k < length && packing; k++) packed[k] = sum[k * step];
+    for (int k = 0; k < length && !packing; k++)
+      atomic_accumulate(&sum[k], segment->sign * packed[k]);
   } else {
     real *value = (real *)segment->array + in_array, *packed = (real *)buffer + in_buffer;
-    *(packing ? packed : value) = *(packing ? value : packed);
+    for (int k = 0; k < length; k++) (packing ? packed : value)[k] = (packing ? value : packed)[k];
   }
 }
 
@@ -35,16 +36,16 @@ KERNEL_INLINE void copy_chunk(const HaloCopy *copy, int64_t chunk, bool packing)
   const int64_t first = (chunk - segment.first_chunk) * SEGMENT_CHUNK;
   const int64_t volume = (int64_t)segment.size[0] * segment.size[1] * segment.size[2];
   const int length = (int)min_long(volume - first, SEGMENT_CHUNK);
-  // Carrying from one axis to the next spares a CPU two divisions for each value.
+  // A lone member takes the rest of a row at a time.
   unsigned x = (unsigned)first + team_member(), y = 0, z = 0;
-  TEAM_EACH (i, length) {
+  for (int i = team_member(), run; i < length; i += run * TEAM_SIZE, x += run * TEAM_SIZE) {
     if (x >= (unsigned)segment.size[0]) {
       y += x / segment.size[0], x %= segment.size[0];
       if (DIM == 3) z += y / segment.size[1], y %= segment.size[1];
     }
     const int64_t offset = x * segment.stride[0] + y * segment.stride[1] + z * segment.stride[2];
-    copy_value(&segment, segment.array_start + offset, first + i, packing);
-    x += TEAM_SIZE;
+    run = TEAM_SIZE == 1 ? min_int(segment.size[0] - (int)x, length - i) : 1;
+    copy_run(&segment, segment.array_start + offset, first + i, run, packing);
   }
 }
 

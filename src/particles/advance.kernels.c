@@ -22,14 +22,12 @@ KERNEL_INLINE Group group_load(const Store *store, const int *pages, int index, 
   if (LANES > 1 && index + LANES > length)
     EACH (a, DIM)
       group.position[a] =
-          lane_select(index + lane_numbers() < length, group.position[a], lane_ints(bounds->lo[a]));
+          lane_select(lanes_before(length, index), group.position[a], lane_ints(bounds->lo[a]));
   return group;
 }
 
-// Lanes past the end have none.
-KERNEL_INLINE Reals group_charge(real charge, int index, int length) {
-  if (LANES == 1) return lane_reals(charge);
-  return charge * lane_to_reals((index + lane_numbers() < length) & 1);
+KERNEL_INLINE Reals charge_where(Ints present, real charge) {
+  return charge * lane_to_reals(present & 1);
 }
 
 // Stores the group one step on. Particles that pass a wall are stored as if it were not there.
@@ -43,8 +41,10 @@ KERNEL_INLINE void group_move(const Group *group, int index, Reals cells_per_u, 
   EACH (c, 3) lane_store(&group->page->u[c][slot], group->u[c], LANES);
 }
 
-KERNEL_INLINE void group_deposit(TileSums *sums, const Group *group, Reals charge,
-                                 Reals cells_per_u, const Ints aim[DIM], const Bounds *bounds) {
+KERNEL_INLINE void group_deposit(TileSums *sums, Crossings *crossings, const Group *group,
+                                 Ints present, real species_charge, Reals cells_per_u,
+                                 const Ints aim[DIM], const Bounds *bounds) {
+  const Reals charge = charge_where(present, species_charge);
   Ints to[DIM], middle[DIM];
   EACH (a, DIM) to[a] = aim[a];
   EACH (a, DIM) middle[a] = group->position[a] + ((aim[a] - group->position[a]) >> 1);
@@ -53,7 +53,7 @@ KERNEL_INLINE void group_deposit(TileSums *sums, const Group *group, Reals charg
       to[a] = bounds_mirror(bounds, a, to[a]);
       middle[a] = bounds_mirror(bounds, a, middle[a]);
     }
-  deposit_move(sums, charge, group->position, aim, to);
+  deposit_move(sums, crossings, charge, present, group->position, aim, to);
   EACH (k, 3 - DIM) deposit_across(sums, DIM + k, charge, group->u[DIM + k] * cells_per_u, middle);
 }
 
@@ -88,11 +88,14 @@ KERNEL_INLINE void advance_round(Workspace *work, const Advance *advance, const 
       cells_per_u[g] = advance->courant * lane_rsqrt(one_plus_square(group[g].u));
       group_move(&group[g], first + g * STRIDE, cells_per_u[g], aim[g]);
     }
+    Crossings crossings;
+    crossings.count = 0;
     for (int g = 0, index = first; g < groups; g++, index += STRIDE) {
       leavers_note(&work->leavers, bounds_outside(bounds, aim[g]), index, length);
-      group_deposit(&work->sums, &group[g], group_charge(mover->charge, index, length),
+      group_deposit(&work->sums, &crossings, &group[g], lanes_before(length, index), mover->charge,
                     cells_per_u[g], aim[g], bounds);
     }
+    deposit_crossings(&work->sums, &crossings, mover->charge);
   }
 }
 
@@ -182,8 +185,8 @@ TEAM_KERNEL(deposit_shard_charge, Advance) {
       const Group group =
           group_load(store, list_pages(store, shard.first_list + s), i, count, &bounds);
       Ints corner[CORNERS];
-      const Ints index =
-          corner_charges(group_charge(args->species[s].charge, i, count), group.position, corner);
+      const Ints index = corner_charges(
+          charge_where(lanes_before(count, i), args->species[s].charge), group.position, corner);
       EACH (k, CORNERS / patch_size(2))
         sums_add(&sums, 2, index + k * SUMS_STRIDE(2), corner + k * patch_size(2));
     }

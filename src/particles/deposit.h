@@ -106,23 +106,45 @@ KERNEL_INLINE void deposit_segment(TileSums *sums, Reals charge, const Ints cell
   }
 }
 
+// The second parts of the moves that cross faces. Few do, so they are packed into full lanes.
+typedef struct {
+  Ints from[DIM][GROUPS + (LANES > 1)], to[DIM][GROUPS + (LANES > 1)];
+  int count;
+} Crossings;
+
 // The current along the grid's axes of a move from `from` towards `aim`, which a wall may turn
 // back to end at `to`. A move that crosses faces is split where it meets them, as in the zigzag
-// scheme of Umeda et al. (2003).
-KERNEL_INLINE void deposit_move(TileSums *sums, Reals charge, const Ints from[DIM],
-                                const Ints aim[DIM], const Ints to[DIM]) {
-  Ints first_cell[DIM], last_cell[DIM], relay[DIM], crosses = lane_ints(0);
+// scheme of Umeda et al. (2003), and its second part is left in `crossings`.
+KERNEL_INLINE void deposit_move(TileSums *sums, Crossings *crossings, Reals charge, Ints present,
+                                const Ints from[DIM], const Ints aim[DIM], const Ints to[DIM]) {
+  Ints cell[DIM], relay[DIM], crosses = lane_ints(0);
   EACH (a, DIM) {
     const Ints aim_cell = aim[a] >> (int)FRACTION_BITS;
-    first_cell[a] = from[a] >> (int)FRACTION_BITS;
-    last_cell[a] = to[a] >> (int)FRACTION_BITS;
-    relay[a] = lane_select(aim_cell == first_cell[a], from[a] + ((aim[a] - from[a]) >> 1),
-                           lane_max(aim_cell, first_cell[a]) * (int)ONE_CELL);
-    crosses |= aim_cell != first_cell[a];
+    cell[a] = from[a] >> (int)FRACTION_BITS;
+    relay[a] = lane_select(aim_cell == cell[a], from[a] + ((aim[a] - from[a]) >> 1),
+                           lane_max(aim_cell, cell[a]) * (int)ONE_CELL);
+    crosses |= aim_cell != cell[a];
   }
-  EACH (a, DIM) relay[a] = lane_select(crosses, relay[a], to[a]);
-  deposit_segment(sums, charge, first_cell, from, relay);
-  if (lane_any(crosses)) deposit_segment(sums, charge, last_cell, relay, to);
+  const int count = crossings->count;
+  EACH (a, DIM) {
+    relay[a] = lane_select(crosses, relay[a], to[a]);
+    lane_append(crossings->from[a], count, crosses & present, relay[a]);
+    crossings->count = lane_append(crossings->to[a], count, crosses & present, to[a]);
+  }
+  deposit_segment(sums, charge, cell, from, relay);
+}
+
+KERNEL_INLINE void deposit_crossings(TileSums *sums, const Crossings *crossings, real charge) {
+  for (int g = 0; g < GROUPS && g * LANES < crossings->count; g++) {
+    const Ints present = lanes_before(crossings->count, g * LANES);
+    Ints cell[DIM], from[DIM], to[DIM];
+    EACH (a, DIM) {
+      from[a] = lane_select(present, crossings->from[a][g], lane_ints(0));
+      to[a] = lane_select(present, crossings->to[a][g], lane_ints(0));
+      cell[a] = to[a] >> (int)FRACTION_BITS;
+    }
+    deposit_segment(sums, lane_reals(charge), cell, from, to);
+  }
 }
 
 // The current along an absent axis, where the particle would have moved by `cells`. The lowest
