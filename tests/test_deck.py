@@ -346,6 +346,7 @@ def test_what_is_missing_is_named(lines, expected):
         ("grid.boundaries.match.ds=256", "1024 of the 1024 cells"),
         ("grid.boundaries.match.ds=0", "above 0"),
         ("setup.injector_velocity=1.1", "from 0 to 1"),
+        ("particles.species.2.pusher=None", "pile up at the injector"),
         ("setup.amplitude=1", "unknown key"),
         ("output.particles.enable=1", "true or false"),
         ("output.particles.species=[3]", "no species 3"),

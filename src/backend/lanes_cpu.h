@@ -111,7 +111,7 @@ INLINE Ints lane_max(Ints a, Ints b) { return lane_select(a > b, a, b); }
 INLINE Reals lane_fma(Reals a, Reals b, Reals c) { return a * b + c; }
 
 INLINE Reals lane_rsqrt(Reals value) {
-  EACH (l, LANES) value[l] = sizeof(real) == 4 ? sqrtf((float)value[l]) : (real)sqrt(value[l]);
+  EACH (l, LANES) value[l] = real_sqrt(value[l]);
   return 1 / value;
 }
 

@@ -27,13 +27,14 @@
 #endif
 
 // A loop of a few turns, known when compiling. Unrolled, its arrays live in registers.
-// NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define EACH(i, count) UNROLL for (int i = 0; i < (count); i++)
 
 #if FORESHOCK_DOUBLE
 typedef double real;
+INLINE real real_sqrt(real value) { return sqrt(value); }
 #else
 typedef float real;
+INLINE real real_sqrt(real value) { return sqrtf(value); }
 #endif
 
 INLINE int min_int(int a, int b) { return a < b ? a : b; }

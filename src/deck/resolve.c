@@ -151,6 +151,13 @@ static void check_injector(Reader *reader, const Deck *deck) {
   if (SOUND(&deck->drift_ux) && deck->drift_ux < 0)
     refuse(reader, &deck->drift_ux, "counts towards the wall, so it cannot be negative; use %g",
            -deck->drift_ux);
+  for (const SpeciesDeck *species = deck->species; species < deck->species + deck->species_count;
+       species++)
+    if (SOUND(&species->pusher, &deck->drift_ux) && species->pusher == PUSHER_NONE &&
+        deck->drift_ux > 0)
+      refuse(reader, &species->pusher,
+             "a species held still would pile up at the injector; use \"Boris\", or set "
+             "simulation.pgen = \"uniform\"");
   if (SOUND(deck->field_boundary) && deck->field_boundary[0][1] != FIELD_MATCH)
     refuse(reader, deck->field_boundary,
            "\"%s\" injects plasma from the right, so x must be [\"CONDUCTOR\", \"MATCH\"] or "

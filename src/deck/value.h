@@ -16,8 +16,8 @@ typedef enum {
 
 typedef struct Value {
   ValueKind kind;
+  int length; // of the text
   const char *text;
-  int length;
   const char *name; // of a table's member: where its key starts
   int count;        // of a list's or table's items
   struct Value *first, *next;

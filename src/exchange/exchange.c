@@ -58,7 +58,7 @@ static void assign_mailboxes(Exchange *exchange, const Deck *deck) {
     for (Peer *peer = exchange->peers; peer < exchange->peers + exchange->peer_count; peer++) {
       if (memcmp(peer->place, place, sizeof place) != 0) continue;
       if (peer->mailbox < 0) peer->mailbox = post->mailbox_count++;
-      post->mailbox_at[direction] = (int8_t)peer->mailbox;
+      post->mailbox_at[direction] = (uint8_t)peer->mailbox;
       post->mailbox[peer->mailbox].capacity = mailbox_capacity(deck, domain, peer);
     }
   }

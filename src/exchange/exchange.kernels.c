@@ -33,9 +33,9 @@ KERNEL_INLINE void copy_run(const Segment *segment, int64_t in_array, int64_t in
 
 KERNEL_INLINE void copy_chunk(const HaloCopy *copy, int64_t chunk, bool packing) {
   const Segment segment = segment_of_chunk(copy, chunk);
-  const int64_t first = (chunk - segment.first_chunk) * SEGMENT_CHUNK;
+  const int64_t first = (chunk - segment.first_chunk) * segment_chunk(&copy->grid);
   const int64_t volume = (int64_t)segment.size[0] * segment.size[1] * segment.size[2];
-  const int length = (int)min_long(volume - first, SEGMENT_CHUNK);
+  const int length = (int)min_long(volume - first, segment_chunk(&copy->grid));
   // A lone member takes the rest of a row at a time.
   unsigned x = (unsigned)first + team_member(), y = 0, z = 0;
   for (int i = team_member(), run; i < length; i += run * TEAM_SIZE, x += run * TEAM_SIZE) {

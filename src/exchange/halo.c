@@ -84,7 +84,7 @@ bool halo_connects(const HaloRoute *route, int axis, int place, int other) {
 typedef struct {
   Segment model; // with the array, the buffer and the sign
   Layout layout;
-  int component;
+  int component, chunk;
   bool sending, to_self;
   bool half[3];
 } Stream;
@@ -110,7 +110,7 @@ static int64_t add_segment(SegmentList *list, const Stream *stream, const Run ru
   segment.first_chunk = list->chunks;
   if (list->count < list->capacity) list->segments[list->count] = segment;
   list->count++;
-  list->chunks += divide_up(volume, SEGMENT_CHUNK);
+  list->chunks += divide_up(volume, stream->chunk);
   return start + round_up(volume * (int64_t)(segment.sign ? sizeof(int) : sizeof(real)), 8);
 }
 
@@ -124,6 +124,7 @@ int64_t halo_list_segments(SegmentList *list, const HaloRoute *route, Cargo carg
   Stream stream = {
       .model = {.array = cargo.array, .sign = reach.summed},
       .layout = cargo.kind == CARGO_FIELDS ? grid.field : grid.current,
+      .chunk = segment_chunk(&grid),
       .sending = sending,
       .to_self = domain_rank_at(domain, source) == domain_rank_at(domain, target),
   };

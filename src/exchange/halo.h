@@ -32,7 +32,9 @@ typedef struct {
   int sign; // of integers to be added; 0 for reals to be copied
 } Segment;
 
-enum { SEGMENT_CHUNK = 4096 };
+// Values for each team. Long chunks repay the search for their segment; on a small grid they
+// would leave a GPU idle.
+INLINE int segment_chunk(const Grid *grid) { return grid->field.size > 1 << 21 ? 4096 : 512; }
 
 typedef struct {
   Segment *segments;

@@ -16,8 +16,8 @@ typedef struct {
 typedef struct {
   Grid grid; // particles outside its box are posted
   Store store;
-  bool cut[3];                   // whether an axis has more than one rank
-  int8_t mailbox_at[DIRECTIONS]; // by x + 3 y + 9 z, each 0 below, 1 level and 2 above
+  bool cut[3];                    // whether an axis has more than one rank
+  uint8_t mailbox_at[DIRECTIONS]; // by x + 3 y + 9 z, each 0 below, 1 level and 2 above
   Mailbox mailbox[DIRECTIONS];
   int mailbox_count;
   char *send;

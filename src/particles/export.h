@@ -23,7 +23,8 @@ typedef struct {
 // The team whose particles go out `index`-th. Tiles go with x slowest, the axis that ranks are
 // mostly cut along, so that a run of particles concerns few of the ranks that read it back.
 INLINE int64_t export_team(const Store *store, int64_t index) {
-  const int64_t along_x = box_size(&store->tiles, 0), across = box_volume(&store->tiles) / along_x;
+  const int64_t along_x = max_int(box_size(&store->tiles, 0), 1);
+  const int64_t across = max_long(box_volume(&store->tiles) / along_x, 1);
   const int64_t tile = index / store->shards;
   return (tile % across * along_x + tile / across) * store->shards + index % store->shards;
 }

@@ -120,7 +120,7 @@ INLINE uint64_t particle_hash(const Grid *grid, const Particle *particle) {
 INLINE real particle_kinetic(const Particle *particle) {
   const real *u = particle->u;
   const real square = u[0] * u[0] + u[1] * u[1] + u[2] * u[2];
-  return square / (1 + (sizeof(real) == 4 ? sqrtf((float)(1 + square)) : (real)sqrt(1 + square)));
+  return square / (1 + real_sqrt(1 + square));
 }
 
 DECLARE_KERNEL(fill_free_pages, Store, int64_t)

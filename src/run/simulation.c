@@ -36,7 +36,7 @@ void simulation_step(Simulation *simulation) {
   stopwatch_begin(stopwatch, STAGE_EXCHANGE);
   exchange_finish(exchange, &exchange->step);
 
-  stopwatch_begin(stopwatch, STAGE_SETTLE);
+  stopwatch_begin(stopwatch, device_is_host ? STAGE_SETTLE : STAGE_FIELDS);
   injector_correct(&simulation->injector, deck, simulation->tally, n);
   device_branch(); // beside the fields
   injector_supply(&simulation->injector, deck, store, n);

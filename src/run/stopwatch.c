@@ -13,6 +13,7 @@ static void stamp(Stopwatch *stopwatch, Stage stage) {
 }
 
 void stopwatch_begin(Stopwatch *stopwatch, Stage stage) {
+  if (stopwatch->stamps && stopwatch->stage[stopwatch->stamps - 1] == stage) return;
   if (stopwatch->stamps == DEVICE_STAMPS - 1) stopwatch_collect(stopwatch);
   stamp(stopwatch, stage);
 }
