@@ -153,8 +153,7 @@ static void check_injector(Reader *reader, const Deck *deck) {
            -deck->drift_ux);
   for (const SpeciesDeck *species = deck->species; species < deck->species + deck->species_count;
        species++)
-    if (SOUND(&species->pusher, &deck->drift_ux) && species->pusher == PUSHER_NONE &&
-        deck->drift_ux > 0)
+    if (SOUND(&species->pusher) && species->pusher == PUSHER_NONE)
       refuse(reader, &species->pusher,
              "a species held still would pile up at the injector; use \"Boris\", or set "
              "simulation.pgen = \"uniform\"");

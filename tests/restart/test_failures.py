@@ -136,7 +136,14 @@ def test_a_second_job_in_the_same_folder(foreshock, tmp_path):
         ("momentum", {"checkpoint.interval": 1}),
         # With no current and no field solver, nothing but a look at the state can find these.
         ("field", {"checkpoint.interval": 1, "particles.ppc0": 0}),
-        ("momentum", {"output.interval": 1, "particles.species.2.pusher": "None"}),
+        (
+            "momentum",
+            {
+                "output.interval": 1,
+                "simulation.pgen": "uniform",
+                "particles.species.2.pusher": "None",
+            },
+        ),
     ],
 )
 def test_a_nan_is_caught_before_any_file_holds_it(foreshock, how, keys):
