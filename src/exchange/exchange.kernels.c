@@ -56,21 +56,21 @@ TEAM_KERNEL(post_particles, Post) {
   const Box *own = &args->grid.own;
   const int length = queue_length(&args->store.transit);
   LAUNCH_EACH (i, length) {
-    Particle particle = args->store.transit.particles[i];
-    if (particle.species == NO_SPECIES) continue;
+    Particle *particle = &args->store.transit.particles[i];
+    if (particle->species == NO_SPECIES) continue;
     int direction = DIRECTIONS / 2;
     EACH (a, DIM) {
-      const int side = (particle.cell[a] >= own->hi[a]) - (particle.cell[a] < own->lo[a]);
+      const int side = (particle->cell[a] >= own->hi[a]) - (particle->cell[a] < own->lo[a]);
       if (args->cut[a]) direction += side * (a == 0 ? 1 : a == 1 ? 3 : 9);
     }
     if (direction == DIRECTIONS / 2) continue;
 
     const int m = args->mailbox_at[direction], index = atomic_add(&args->posted[m], 1);
     if (index >= args->mailbox[m].capacity) continue;
-    particle_wrap(&args->grid, &particle);
-    ((Particle *)(args->send + args->mailbox[m].offset + MAILBOX_HEADER))[index] = particle;
-    args->store.transit.particles[i].species = NO_SPECIES;
-    args->store.transit.particles[i].escaped = false;
+    particle_wrap(&args->grid, particle);
+    ((Particle *)(args->send + args->mailbox[m].offset + MAILBOX_HEADER))[index] = *particle;
+    particle->species = NO_SPECIES;
+    particle->escaped = false;
   }
 }
 
