@@ -16,6 +16,12 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("FORESHOCK_BUILD", ROOT / "build")).resolve()
 
+# Entity's own shock decks, which are not part of this repository.
+PUBLIC_DECKS = Path(os.environ.get("FORESHOCK_PUBLIC_DECKS", ROOT.parent / "shared/decks/public"))
+needs_public_decks = pytest.mark.skipif(
+    not PUBLIC_DECKS.is_dir(), reason="no decks in FORESHOCK_PUBLIC_DECKS"
+)
+
 # Isolated Open MPI processes all get the same session folder, which the first to end removes.
 MPI_FOLDER = tempfile.TemporaryDirectory(prefix="foreshock-mpi-")
 

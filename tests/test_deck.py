@@ -6,19 +6,16 @@ import re
 import subprocess
 import sys
 from dataclasses import dataclass
-from pathlib import Path
 
 import pytest
 
-from conftest import BUILD
+from conftest import BUILD, PUBLIC_DECKS, ROOT, needs_public_decks
 
 if sys.version_info >= (3, 11):
     import tomllib
 else:
     import tomli as tomllib
 
-ROOT = Path(__file__).parents[1]
-PUBLIC = ROOT.parent / "shared" / "decks" / "public"
 
 pytestmark = pytest.mark.smoke
 
@@ -437,13 +434,13 @@ def test_what_changes_nothing_gets_one_notice(overrides, notice):
     assert notice in message
 
 
-@pytest.mark.skipif(not PUBLIC.is_dir(), reason="other people's decks are not here")
+@needs_public_decks
 def test_public_decks_are_read_or_told_why_not():
-    results = {path.name: echo(path.read_bytes()) for path in PUBLIC.glob("*.txt")}
+    results = {path.name: echo(path.read_bytes()) for path in PUBLIC_DECKS.glob("*.txt")}
     assert '"FIXED" is from older versions' in results.pop("entity_2025-01_shock.txt").messages[0]
     assert results
     for name, result in results.items():
-        given = flatten(tomllib.loads((PUBLIC / name).read_text()))
+        given = flatten(tomllib.loads((PUBLIC_DECKS / name).read_text()))
         for path in given:
             if path.startswith(("setup.", "grid.", "scales.", "algorithms.")):
                 assert result[path] == given[path]

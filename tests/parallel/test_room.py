@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from small_decks import box, run_keys, split
 
-from conftest import BUILD, ROOT, settings
+from conftest import BUILD, PUBLIC_DECKS, needs_public_decks, settings
 
 QUIET = {"output.format": "disabled", "output.stats.interval": 40}
 EMPTY_AT_FIRST = {"setup.filling_fraction": 0, "particles.ppc0": 32}
@@ -89,11 +89,9 @@ def test_the_load_stays_even_while_a_shock_crosses_the_box(foreshock):
     assert run_keys(foreshock, keys | split(4, balance=False), 0).summary["load_imbalance"] > 3
 
 
+@needs_public_decks
 def test_the_load_stays_even_on_a_narrowed_public_deck(foreshock):
-    name = "shared/decks/public/entity_v1.2.4_shock.txt"
-    deck = next((place / name for place in (ROOT, ROOT.parent) if (place / name).exists()), None)
-    if deck is None:
-        pytest.skip("Entity's public deck is not beside the repository")
+    deck = PUBLIC_DECKS / "entity_v1.2.4_shock.txt"
     keys = {"grid.resolution": [4096, 2], "grid.extent": [[0, 4.096], [0, 0.002]]}
     keys |= split(4, 1) | QUIET | {"output.stats.interval": 15, "checkpoint.keep": 0}
     result = foreshock(deck, *settings(keys), "--steps", 2000, ranks=4)

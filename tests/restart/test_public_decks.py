@@ -1,23 +1,19 @@
 """Other people's decks, which are not part of this repository."""
 
-import os
 import re
-from pathlib import Path
 
 import pytest
 from restart_kit import errors
 
-from conftest import ROOT, settings
-
-FOLDER = Path(os.environ.get("FORESHOCK_PUBLIC_DECKS", ROOT.parent / "shared" / "decks" / "public"))
-ABSENT = pytest.param(None, marks=pytest.mark.skip(reason="no decks in FORESHOCK_PUBLIC_DECKS"))
+from conftest import PUBLIC_DECKS, needs_public_decks, settings
 
 
-@pytest.mark.parametrize("name", [path.name for path in sorted(FOLDER.glob("*.txt"))] or [ABSENT])
+@needs_public_decks
+@pytest.mark.parametrize("name", [path.name for path in sorted(PUBLIC_DECKS.glob("*.txt"))])
 def test_a_public_deck_runs_or_is_told_why_not(foreshock, name):
     """With fewer particles and no files, since one of them would take gigabytes."""
     keys = {"particles.ppc0": 0.5, "output.format": "disabled", "checkpoint.keep": 0}
-    job = foreshock(FOLDER / name, *settings(keys), "--steps", 2, ranks=2, check=False)
+    job = foreshock(PUBLIC_DECKS / name, *settings(keys), "--steps", 2, ranks=2, check=False)
     if job.returncode:
         assert job.returncode == 2 and errors(job)
         named = rf"{re.escape(name)}:\d+: \w+\.[\w.]+: "
