@@ -83,6 +83,7 @@ INLINE Box box_grow(Box box, int dim, int below, int above) {
 INLINE void box_cell(const Box *box, int64_t index, int dim, int cell[3]) {
   EACH (a, 3) {
     const int size = box_size(box, a);
+    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a box that has this cell is not empty
     cell[a] = box->lo[a] + (int)(a < dim - 1 ? index % size : index);
     index = a < dim - 1 ? index / size : 0;
   }
