@@ -39,14 +39,12 @@ static bool is_default(const Key *key, const Value *value) {
 }
 
 static void report_lacking(Reader *reader, const Key *key, const Setting *setting) {
-  const bool skipped = key->use == KEY_SKIPPED;
-  char remedy[MAX_PHRASE] = "";
-  append(remedy, sizeof remedy, skipped ? "the run goes on without it" : "remove the key");
-  if (!skipped && *key->fallback) append(remedy, sizeof remedy, " or set it to %s", key->fallback);
+  char remedy[MAX_PHRASE] = "remove the key";
+  if (*key->fallback) append(remedy, sizeof remedy, " or set it to %s", key->fallback);
   // The meaning is a noun phrase with a capital and a full stop.
-  tell(reader, skipped ? SEVERITY_NOTICE : SEVERITY_ERROR, setting,
-       "%c%.*s (%.*s) is not available in this version; %s", tolower(key->meaning[0]),
-       (int)strlen(key->meaning) - 2, key->meaning + 1, SHOWN(setting->value), remedy);
+  tell(reader, SEVERITY_ERROR, setting, "%c%.*s (%.*s) is not available in this version; %s",
+       tolower(key->meaning[0]), (int)strlen(key->meaning) - 2, key->meaning + 1,
+       SHOWN(setting->value), remedy);
 }
 
 static void list_unneeded(Assigner *assigner, const char *path) {

@@ -8,7 +8,6 @@
 #define EDITABLE(kind, member) STORED(kind, member), .edit = EDIT_FREELY
 #define FIXED(kind, value) .use = KEY_FIXED, .type = &kind##_type, .fallback = value
 #define UNAVAILABLE .use = KEY_UNAVAILABLE
-#define SKIPPED(kind, value) .use = KEY_SKIPPED, .type = &kind##_type, .fallback = value
 #define UNNEEDED(kind) .use = KEY_UNNEEDED, .type = &kind##_type
 
 #define REQUIRED .required = true

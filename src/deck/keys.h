@@ -8,7 +8,6 @@ typedef enum {
   KEY_STORED,      // goes into a member of Deck
   KEY_FIXED,       // its default is the only value that this version runs
   KEY_UNAVAILABLE, // physics that we lack: refused, unless at its default
-  KEY_SKIPPED,     // output that we lack: a notice, unless at its default
   KEY_UNNEEDED,    // tunes Entity's internals
 } KeyUse;
 

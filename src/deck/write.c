@@ -103,10 +103,6 @@ void deck_write_reference(FILE *file) {
        "their\n"
        "neutral value. `#` stands for a species' number and `*` for any key of the section.\n\n"
        "| key | neutral value | asks for |\n|---|---|---|\n"},
-      {KEY_SKIPPED,
-       "\n## Skipped with a notice\n\n"
-       "These keys ask for output that this version lacks. The run goes on without it.\n\n"
-       "| key | neutral value | asks for |\n|---|---|---|\n"},
       {KEY_UNNEEDED, "\n## Not needed\n\n"
                      "These keys tune Entity's storage and logging. One notice lists those that a "
                      "deck gives.\n\n"},
