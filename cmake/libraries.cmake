@@ -32,6 +32,15 @@ if(NOT RANDOM123_INCLUDE_DIR)
 endif()
 target_include_directories(settings SYSTEM INTERFACE ${RANDOM123_INCLUDE_DIR})
 
+# Compiles a generator's kernels at start-up. Before ROCm 5.3 the runtime's own library did.
+if(FORESHOCK_BACKEND STREQUAL hip)
+  find_library(FORESHOCK_RTC_LIBRARY NAMES hiprtc amdhip64 NAMES_PER_DIR REQUIRED
+    HINTS ${CMAKE_HIP_COMPILER_ROCM_ROOT}/lib ${CMAKE_HIP_COMPILER_ROCM_ROOT}/lib64)
+elseif(FORESHOCK_BACKEND STREQUAL cuda)
+  find_package(CUDAToolkit REQUIRED)
+  set(FORESHOCK_RTC_LIBRARY ${CUDA_nvrtc_LIBRARY}) # CUDA::nvrtc would link the driver too
+endif()
+
 # Cray MPICH reaches GPU memory through its GTL library, which only Cray's own compiler wrappers
 # link. The cray-mpich module names it for each GPU. Nothing calls it, so the linker must keep it.
 if(FORESHOCK_BACKEND STREQUAL hip)

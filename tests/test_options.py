@@ -57,7 +57,8 @@ def test_entitys_spellings_work(foreshock):
         (PAIR, "--steps 1.5", "whole number"),
         (PAIR, "--restart --overwrite", "only one"),
         (PAIR, "--ranks 4", "mpirun -n 4"),
-        (PAIR, "--pgen mine.c", "not available in this version"),
+        (PAIR, "--pgen mine.c", "cannot read the generator mine.c: No such file"),
+        (PAIR, "--pgen a.c --pgen b.c", "given twice"),
         (PAIR, "--dry-run --ranks 4096", "multiply to 4096"),
     ],
 )

@@ -8,6 +8,7 @@ C_LINKAGE const char device_backend[]; // "cpu", "hip" or "cuda"
 C_LINKAGE const bool device_is_host;
 
 // Picks a device by the rank's place among those on its node. Returns NULL, or why it could not.
+// A second call changes nothing.
 C_LINKAGE const char *device_open(int node_rank, int node_ranks);
 C_LINKAGE const char *device_name(void);
 

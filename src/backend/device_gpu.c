@@ -16,9 +16,9 @@ const char device_backend[] = GPU_BACKEND;
 const bool device_is_host = false;
 
 GPU(Stream_t) gpu_stream;
+GPU_PROPERTIES gpu_properties;
 static GPU(Stream_t) main_stream, branch_stream, side_stream;
 static GPU(Event_t) mark, junction, stamps[DEVICE_STAMPS];
-static GpuProperties properties;
 static DeviceState state;
 
 void gpu_check(GPU(Error_t) error, const char *what) {
@@ -29,6 +29,7 @@ void gpu_check(GPU(Error_t) error, const char *what) {
 
 const char *device_open(int node_rank, int node_ranks) {
   (void)node_ranks;
+  if (gpu_stream) return NULL;
   // Otherwise a kernel takes its memory at its first launch, which may be hours into the run.
   setenv("CUDA_MODULE_LOADING", "EAGER", 0);
   setenv("HIP_ENABLE_DEFERRED_LOADING", "0", 0);
@@ -37,9 +38,9 @@ const char *device_open(int node_rank, int node_ranks) {
   if (error != GPU(Success)) return GPU(GetErrorString)(error);
   const int device = node_rank % state.visible;
   CHECK(SetDevice(device));
-  CHECK(GetDeviceProperties(&properties, device));
+  CHECK(GetDeviceProperties(&gpu_properties, device));
   CHECK(DeviceGetPCIBusId(state.address, sizeof state.address, device));
-  state.unified = properties.integrated;
+  state.unified = gpu_properties.integrated;
 
   // A branch holds short kernels that mostly wait, so they go first and the long ones fill in.
   int lowest, highest;
@@ -54,7 +55,7 @@ const char *device_open(int node_rank, int node_ranks) {
   return NULL;
 }
 
-const char *device_name(void) { return gpu_stream ? properties.name : "GPU"; }
+const char *device_name(void) { return gpu_stream ? gpu_properties.name : "GPU"; }
 
 DeviceState device_state(void) {
   size_t free = 0, total = 0;
@@ -64,7 +65,7 @@ DeviceState device_state(void) {
   return state;
 }
 
-int device_teams(void) { return 8 * properties.multiProcessorCount; }
+int device_teams(void) { return 8 * gpu_properties.multiProcessorCount; }
 
 void *device_allocate(size_t bytes) {
   void *block;

@@ -12,7 +12,7 @@
 #define GPU_SHUFFLE_DOWN(value, lanes) __shfl_down(value, lanes)
 #define GPU_ARGUMENT const
 #define GPU_TEAM_BOUNDS(size) __launch_bounds__(size) // a cap on registers would cost scratch
-typedef hipDeviceProp_t GpuProperties;
+#define GPU_PROPERTIES hipDeviceProp_t
 #else
 #include <cuda_runtime.h>
 #define GPU(name) cuda##name
@@ -22,10 +22,13 @@ typedef hipDeviceProp_t GpuProperties;
 #define GPU_SHUFFLE_DOWN(value, lanes) __shfl_down_sync(~0U, value, lanes)
 #define GPU_ARGUMENT const __grid_constant__
 #define GPU_TEAM_BOUNDS(size) __launch_bounds__(size, 4)
-typedef cudaDeviceProp GpuProperties;
+#define GPU_PROPERTIES cudaDeviceProp
 #endif
 
-// The queue that all kernels run on.
+#ifndef COMPILED_AT_START // where there is no host side
+// The queue that all kernels run on; NULL until the device is open.
 C_LINKAGE GPU(Stream_t) gpu_stream;
+C_LINKAGE GPU_PROPERTIES gpu_properties;
 
 C_LINKAGE void gpu_check(GPU(Error_t) error, const char *what);
+#endif

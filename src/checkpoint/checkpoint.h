@@ -12,6 +12,13 @@ typedef struct {
   uint64_t checksum; // of its sums
 } SavedAverage;
 
+// Which generator made a checkpoint, beyond the name in its deck. The earliest ones do not say.
+typedef struct {
+  bool known;
+  uint64_t digest;
+  int64_t loaded; // 1 if it came from --pgen
+} Origin;
+
 // All of the state but fields and particles.
 typedef struct {
   int64_t step, species;
@@ -26,6 +33,7 @@ typedef struct {
   int64_t parts, real_bytes; // the ranks that wrote it, and their precision
   uint64_t field_checksum[FIELD_COMPONENTS], load_checksum;
   char deck[MAX_SAVED_DECK];
+  Origin origin;
 } Header;
 
 typedef struct {
@@ -53,6 +61,10 @@ const char *flaw_text(Flaw flaw);
 
 // Also gives the deck as it was saved. Ends the run if the file is whole but not for this build.
 Flaw checkpoint_read_header(const char *path, Header *header, Deck *saved);
+
+// For a deck with the saved generator's name. Warns if its source differs, and ends the program if
+// a built-in generator would take the place of another that was loaded.
+void checkpoint_admit_generator(const Header *header, const Deck *deck);
 
 // Gives `deck`, whose box may be longer, the injector's edge of the saved run.
 void checkpoint_carry_edge(Deck *deck, const Deck *saved, int64_t step);

@@ -1,6 +1,8 @@
-// What the writer and the reader agree on. Any change here is a new version of the format.
+// What the writer and the reader agree on. Any change here is a new version of the format, but
+// for attributes that a reader can do without.
 #pragma once
 
+#include "base/hdf5_input.h"
 #include "checkpoint/checkpoint.h"
 
 enum { FORMAT_VERSION = 1 };
@@ -75,3 +77,8 @@ static inline int entry_words(const HeaderEntry *entry, const Header *header) {
 }
 
 uint64_t header_checksum(const Header *header);
+
+// The header's Origin. Its own checksum keeps header_checksum what it is without one.
+void origin_write(Node root, const Deck *deck);
+// Returns whether it is absent or matches its checksum.
+bool origin_read(Hdf5Input *input, Origin *origin);

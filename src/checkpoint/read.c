@@ -40,7 +40,7 @@ static bool read_header(Hdf5Input *input, Header *header) {
   uint64_t checksum = 0;
   input_text(input, "deck", header->deck, sizeof header->deck);
   input_attribute(input, "header_checksum", VALUE_U64, 1, &checksum);
-  return checksum == header_checksum(header);
+  return checksum == header_checksum(header) && origin_read(input, &header->origin);
 }
 
 Flaw checkpoint_read_header(const char *path, Header *header, Deck *saved) {

@@ -205,5 +205,6 @@ void checkpoint_write(CheckpointWriter *writer, const char *path, const Simulati
   header->load_checksum = write_load(file.root, simulation, writer->load);
   averages_write(file.root, header, &output->histograms);
   write_header(file.root, header);
+  origin_write(file.root, simulation->deck);
   hdf5_close(&file);
 }

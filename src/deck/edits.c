@@ -19,11 +19,13 @@ void deck_parse_saved(Deck *deck, const char *name, const char *text) {
   static Messages messages;
   // The first reading is for the decomposition as saved, which need not fit one rank.
   int64_t decomposition[3];
-  deck_parse(deck, &(DeckSource){name, text, strlen(text), NULL, 0, 1}, &messages);
+  deck_parse(deck, &(DeckSource){name, text, strlen(text), NULL, 0, 1, true}, &messages);
   memcpy(decomposition, deck->decomposition, sizeof decomposition);
-  if (!deck_parse(deck, &(DeckSource){name, text, strlen(text), any_ranks, 1, 1}, &messages))
+  if (!deck_parse(deck, &(DeckSource){name, text, strlen(text), any_ranks, 1, 1, true}, &messages))
     fail_together(STATUS_BAD_INPUT,
-                  "this build cannot continue the saved run; use the one that began it (%s)",
+                  deck->problem
+                      ? "this build cannot continue the saved run; use the one that began it (%s)"
+                      : "cannot continue the saved run: %s",
                   messages.item[0].text);
   memcpy(deck->decomposition, decomposition, sizeof decomposition);
 }

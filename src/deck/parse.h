@@ -12,7 +12,11 @@ typedef struct {
   const char *const *overrides; // "KEY=VALUE"
   int override_count;
   int ranks;
+  bool saved; // by an earlier run, so not the user's to edit
 } DeckSource;
+
+// That of --pgen, or NULL. It is the default of simulation.pgen, and the only choice.
+extern const Problem *loaded_problem;
 
 typedef enum { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTICE } Severity;
 

@@ -174,16 +174,56 @@ static void write_choice(const Member *member) {
   write_text(member->file, member->key->choices[*(const int *)member->data]);
 }
 
-static bool read_problem(const Assignment *assignment, const Value *value, void *member) {
+const Problem *loaded_problem;
+
+static const Problem *choose_loaded(const Assignment *assignment, const Value *value,
+                                    const char *name) {
+  const char *loaded = loaded_problem->name;
+  if (!setting_given(assignment->setting) || !strcasecmp(name, loaded)) return loaded_problem;
+  if (assignment->reader->source->saved)
+    reject(assignment, value,
+           "the run was saved with the generator \"%s\", but --pgen gives \"%s\"; use the one that "
+           "began it",
+           name, loaded);
+  else
+    reject(assignment, value,
+           "is \"%s\", but --pgen gives the generator \"%s\"; remove the key, or set it to that",
+           name, loaded);
+  return NULL;
+}
+
+static const Problem *choose_built_in(const Assignment *assignment, const Value *value,
+                                      const char *name) {
   enum { MAX_PROBLEMS = 64 };
-  const char *names[MAX_PROBLEMS + 1] = {0};
-  for (int i = 0; i < MAX_PROBLEMS && built_in_problems[i]; i++)
+  const char *names[MAX_PROBLEMS + 1] = {0}, *near = NULL;
+  for (int i = 0; i < MAX_PROBLEMS && built_in_problems[i]; i++) {
     names[i] = built_in_problems[i]->name;
-  int choice;
-  if (!read_choice(assignment, value, names, &choice)) return false;
-  assignment->deck->problem = built_in_problems[choice];
-  append(member, MAX_NAME, "%s", names[choice]);
-  return true;
+    if (!strcasecmp(name, names[i])) return built_in_problems[i];
+    if (resembles(name, names[i])) near = names[i];
+  }
+  char choices[MAX_PHRASE];
+  describe_choices(near ? (const char *const[]){near, NULL} : names, choices);
+  if (assignment->reader->source->saved)
+    reject(assignment, value,
+           "the run was saved with the generator \"%s\", which is not built in; give its file "
+           "with --pgen",
+           name);
+  else
+    reject(assignment, value,
+           "no generator \"%s\" is built in; did you mean %s? For one of your own, give its file "
+           "with --pgen",
+           name, choices);
+  return NULL;
+}
+
+static bool read_problem(const Assignment *assignment, const Value *value, void *member) {
+  char name[MAX_NAME];
+  if (!read_text(assignment, value, name, sizeof name)) return false;
+  const Problem *problem =
+      (loaded_problem ? choose_loaded : choose_built_in)(assignment, value, name);
+  assignment->deck->problem = problem;
+  if (problem) append(member, MAX_NAME, "%s", problem->name);
+  return problem != NULL;
 }
 
 // Amounts of memory.

@@ -1,14 +1,11 @@
 #include "particles/generator.h"
 
-static const Generator *generator_of(const Deck *deck) {
-  int index = 0;
-  while (built_in_problems[index] != deck->problem) index++;
-  return built_in_generators[index];
-}
+#include "generator/load.h"
 
 void generator_start_fields(const Deck *deck, const Fields *fields) {
-  const FieldStart start = {fields->grid, *fields, deck_setup(deck), deck->dx};
-  generator_of(deck)->start_fields(&start, fields_storage(fields));
+  const FieldStart start = {fields->grid, *fields, deck_setup(deck), deck->dx,
+                            fields_storage(fields)};
+  generator_of(deck)->start_fields(&start, device_teams());
 }
 
 void generator_load_plasma(const Deck *deck, Store *store, int x_start, int x_end, bool entering) {

@@ -9,6 +9,7 @@ typedef struct {
   Fields fields;
   Setup setup;
   double dx;
+  Box box;
 } FieldStart;
 
 // Fills the transit buffer with the plasma of some cells of a box.
@@ -25,11 +26,22 @@ typedef struct {
   bool entering; // whether to count it as inflow
 } PlasmaLoad;
 
-// Its kernels.
+// The kernels of generator.kernels.c and their arguments. Every form of a generator follows this.
+#define GENERATOR_KERNELS(KERNEL)                                                                  \
+  KERNEL(start_fields, FieldStart)                                                                 \
+  KERNEL(load_plasma, PlasmaLoad)
+
+#define KERNEL_MEMBER(name, Args) void (*name)(const Args *args, int64_t teams);
+
+// generator/entry.c fills it.
 typedef struct {
-  void (*start_fields)(const FieldStart *args, Box cells);
-  void (*load_plasma)(const PlasmaLoad *args, int64_t teams);
+  const Problem *problem;
+  const char *source; // the text of its file
+  GENERATOR_KERNELS(KERNEL_MEMBER)
 } Generator;
+
+// In a module's file, what it was built for follows these words. They must never change.
+#define MODULE_MARK "A generator module for "
 
 // In the order of built_in_problems.
 extern const Generator *const built_in_generators[];

@@ -1,5 +1,5 @@
 // Compiled once for each generator, whose functions it inlines.
-#include "particles/generator_file.h"
+#include "generator/kernel.h"
 
 #include "base/tally_kernel.h"
 #include "fields/yee.h"
@@ -7,12 +7,11 @@
 #include "particles/pages.h"
 #include "particles/sample.h"
 
-// The extra level expands OWN before the kernel macros paste it.
-#define OWN_KERNEL(KIND, name, Args) KIND(name, Args)
-
-OWN_KERNEL(CELL_KERNEL, OWN(start_fields), FieldStart) {
-  for (int l = 0; l < lanes; l++) {
-    const int here[3] = {cell[0] + l, cell[1], cell[2]};
+GENERATOR_KERNEL(start_fields, FieldStart) {
+  const int64_t cells = box_volume(&args->box);
+  LAUNCH_EACH (i, cells) {
+    int here[3];
+    box_cell(&args->box, i, DIM, here);
     EACH (c, FIELD_COMPONENTS) {
       double x[3] = {0, 0, 0};
       EACH (a, DIM) x[a] = args->setup.low[a] + (here[a] + 0.5 * staggered(c, a)) * args->dx;
@@ -54,7 +53,7 @@ KERNEL_INLINE Particle create_particle(const PlasmaLoad *load, int species, int6
   return particle;
 }
 
-OWN_KERNEL(TEAM_KERNEL, OWN(load_plasma), PlasmaLoad) {
+GENERATOR_KERNEL(load_plasma, PlasmaLoad) {
   const Store *store = &args->store;
   const int64_t entries = args->cell_count * args->most_per_cell;
   if (team.index == 0 && team_leader()) *store->transit.count = (int)entries * store->species_count;

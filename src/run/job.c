@@ -1,6 +1,7 @@
 #include "run/job.h"
 
 #include "base/ranks.h"
+#include "generator/load.h"
 #include "run/budget.h"
 #include "run/folder.h"
 #include "run/overview.h"
@@ -64,6 +65,7 @@ Status job_run(const Options *options) {
   resume.passed_over = INT64_MAX;
 
   const int ranks = options->ranks ? options->ranks : rank_count();
+  if (options->pgen) generator_load(options->pgen);
   deck_read(&as_read, options->deck, options->overrides, options->override_count, ranks);
   run.folder = options->output ? options->output : as_read.name;
   run.last_step = options->steps < 0 ? as_read.steps : min_long(options->steps, as_read.steps);
@@ -74,7 +76,11 @@ Status job_run(const Options *options) {
               "no GPU to run on: %s. Ask the launcher for one per rank, or build with "
               "-D FORESHOCK_BACKEND=cpu",
               run.machine.fault);
+  // The forecast must count what the compiler has left in memory.
+  if (generator_compile_kernels(&as_read, options->dry_run))
+    run.machine = machine_inspect(!options->dry_run);
   say("%s", version_text());
+  if (options->pgen) say("generator  %s, from %s", as_read.pgen, options->pgen);
   if (options->restart && !options->dry_run) folder_lock(run.folder, &as_read);
 
   // Memory is planned from the first step on, so each damaged checkpoint means a new plan.

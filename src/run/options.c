@@ -20,6 +20,7 @@ static const char help[] =
     "  --set KEY=VALUE  override a key of the deck; may be repeated. For example:\n"
     "                     --set setup.Btheta=45 --set 'grid.resolution=[512,16]'\n"
     "                     --set particles.species.2.mass=400\n"
+    "  --pgen FILE      use the problem generator in FILE: a .c source, or a built module\n"
     "  --output DIR     the run's folder (default: ./<simulation.name>)\n"
     "  --steps N        end the run when the step counter reaches N\n"
     "  --restart        continue from the newest whole checkpoint in the run's folder\n"
@@ -141,7 +142,10 @@ static void take_option(Options *options, int option) {
     say("%s", option == OPTION_HELP ? help : version_text());
     finish(STATUS_FINISHED);
   case OPTION_PGEN:
-    REFUSE("--pgen is not available in this version; choose a generator with simulation.pgen");
+    if (options->pgen)
+      REFUSE("--pgen is given twice, as %s and %s; a run has one generator", options->pgen, optarg);
+    options->pgen = optarg;
+    break;
   default:
     break;
   }

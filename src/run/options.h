@@ -7,6 +7,7 @@
 typedef struct {
   const char *deck;             // NULL only with `doctor` or `doctor_probe`
   const char *output;           // NULL for the default
+  const char *pgen;             // a generator's source or module, or NULL
   const char *const *overrides; // "KEY=VALUE", in the order given
   int override_count;
   int64_t steps; // -1 for no limit

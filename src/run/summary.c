@@ -1,6 +1,7 @@
 #include "run/summary.h"
 
 #include "base/ranks.h"
+#include "generator/load.h"
 #include "run/folder.h"
 #include "run/jump.h"
 #include "run/version.h"
@@ -24,6 +25,9 @@ static void print_summary(FILE *file, const void *subject) {
   fprintf(file, "{\n  \"status\": \"%s\",\n",
           summary->status == STATUS_FINISHED ? "finished" : "stopped");
   fprintf(file, "  \"version\": \"%s\",\n", version_text());
+  fprintf(file, "  \"generator\": \"%s\",\n", simulation->deck->pgen);
+  fprintf(file, "  \"generator_digest\": \"%016" PRIx64 "\",\n",
+          generator_digest(simulation->deck));
   fprintf(file, "  \"device\": \"%s\",\n", device_name());
   fprintf(file, "  \"decomposition\": [%d, %d, %d],\n", ranks[0], ranks[1], ranks[2]);
   fprintf(file, "  \"transport\": \"%s\",\n", transport_name(simulation->exchange.transport.kind));
