@@ -2,24 +2,35 @@
 #include "generator/load.h"
 
 #include "base/files.h"
-#include "deck/parse.h"
+#include "deck/keys.h"
 #include "generator/compile.h"
 #include "generator/kit.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define REFUSE(...) fail_together(STATUS_BAD_INPUT, __VA_ARGS__)
 
+enum { LONGEST_NAME = 48 };
+
 static Generator loaded;
 static const char *source_path; // NULL unless it came as source
+
+// dlopen crashes on a library that is cut short. Its table of sections comes last.
+static bool is_whole_library(Bytes file) {
+  const ElfW(Ehdr) *header = (const void *)file.data;
+  return file.size >= sizeof *header && memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 &&
+         header->e_shoff + (size_t)header->e_shnum * header->e_shentsize <= file.size;
+}
 
 // Looks at the file's bytes, since a module for another build may not load at all.
 static void check_module(const char *path, Bytes module) {
   const char *mark = memmem(module.data, module.size, MODULE_MARK, strlen(MODULE_MARK));
-  if (!mark)
-    REFUSE("%s is not a generator module. Give --pgen a source whose name ends in .c, or a module "
+  if (!mark || !is_whole_library(module))
+    REFUSE("%s is not a whole generator module. Give --pgen a source whose name ends in .c, or a "
+           "module "
            "made by foreshock_add_generator",
            path);
   const char *built_for = mark + strlen(MODULE_MARK);
@@ -29,11 +40,34 @@ static void check_module(const char *path, Bytes module) {
            path, built_for, kit_identity);
 }
 
-static void check_name(const char *path, const char *name) {
-  static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.";
-  if (!name || !*name || name[strspn(name, plain)] || strlen(name) >= MAX_NAME)
-    REFUSE("%s: give the problem a .name of 1 to %d letters, digits, _, - or .", path,
-           MAX_NAME - 1);
+// So that deck.txt can hold it.
+static bool is_plain(const char *name) {
+  static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
+  return name && *name && !name[strspn(name, letters)] && strlen(name) <= LONGEST_NAME;
+}
+
+typedef struct {
+  Path path;
+  int count;
+} KeyCount;
+
+static void count_key(void *context, const Key *key) {
+  KeyCount *found = context;
+  found->count += strcmp(key->path, found->path.text) == 0;
+}
+
+static void check_names(const char *path, const Problem *problem) {
+  if (!is_plain(problem->name))
+    REFUSE("%s: give the problem a .name of 1 to %d letters, digits, _ or -", path, LONGEST_NAME);
+  for (int k = 0; k < MAX_PROBLEM_KEYS && problem->keys[k].name; k++) {
+    const char *name = problem->keys[k].name;
+    if (!is_plain(name))
+      REFUSE("%s: give the key \"%s\" a name of 1 to %d letters, digits, _ or -", path, name,
+             LONGEST_NAME);
+    KeyCount found = {path_of("setup.%s", name), 0};
+    keys_visit(&(Deck){.problem = problem}, count_key, &found);
+    if (found.count > 1) REFUSE("%s: there is already a key setup.%s; rename it", path, name);
+  }
 }
 
 void generator_load(const char *path) {
@@ -51,7 +85,7 @@ void generator_load(const char *path) {
   refuse_if_any(!generator, "%s holds no generator; build it again", path);
   loaded = *generator; // NOLINT(clang-analyzer-core.NullDereference): refused above
   if (source_path) loaded.source = file.data;
-  check_name(path, loaded.problem->name);
+  check_names(path, loaded.problem);
   loaded_problem = loaded.problem;
 }
 

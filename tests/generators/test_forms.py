@@ -151,9 +151,11 @@ def test_a_compiler_error_comes_once_with_its_file_and_line(run, warm):
     [
         ("Population plasma", "Population plasm", "plasma"),
         ('"warm"', '"too warm"', "give the problem a .name"),
+        ('"heat"', '"he.at"', 'give the key "he.at" a name'),
+        ('"heat"', '"Bmag"', "there is already a key setup.Bmag"),
     ],
 )
-def test_an_incomplete_source_is_refused(run, warm, old, new, message):
+def test_a_faulty_source_is_refused(run, warm, old, new, message):
     warm.write_text(WARM.replace(old, new))
     assert message in refusal(run("--pgen", warm, "--dry-run", check=False))
 
@@ -175,7 +177,9 @@ def test_a_module_for_another_build_is_refused_by_name(run, module, tmp_path):
         (tmp_path / "other.so").write_bytes(code.replace(own.encode(), other.encode()))
         text = refusal(run("--pgen", "other.so", check=False))
         assert f"was built for {other}, but this is {own}." in text
-    assert "not a generator module" in refusal(run("--pgen", DECK, check=False))
+    (tmp_path / "short.so").write_bytes(code[:-100])
+    for path in DECK, "short.so":
+        assert "not a whole generator module" in refusal(run("--pgen", path, check=False))
 
 
 def test_a_deck_loads_nothing_and_cannot_contradict_the_command_line(run, module, tmp_path):
