@@ -48,7 +48,7 @@ typedef struct {
 // Ends with the team in step.
 KERNEL_INLINE void team_bins_start(TeamBins *bins, const BinningPass *pass, int corner) {
   const int lo = max_int(corner, pass->grid.own.lo[0]);
-  const int hi = min_int(corner + TILE(0), pass->grid.own.hi[0]);
+  const int hi = min_int(corner + TILE_PLANES, pass->grid.own.hi[0]);
   TEAM_EACH (h, pass->count) {
     bins->rows[h] = binning_rows(&pass->binning[h], lo, hi);
     bins->outside[h][0] = bins->outside[h][1] = 0;

@@ -81,10 +81,10 @@ TEAM_KERNEL(sum_moment_in_cells, MomentSample) { sum_in_cells(args, team, false)
 TEAM_KERNEL(sum_pressure_in_cells, MomentSample) { sum_in_cells(args, team, true); }
 
 TEAM_KERNEL(count_in_planes, PlaneCount) {
-  TEAM_SHARED int load[TILE(0)];
+  TEAM_SHARED int load[TILE_PLANES];
   const Store *store = &args->store;
   const Shard shard = store_shard(store, team.index);
-  TEAM_EACH (x, TILE(0)) load[x] = 0;
+  TEAM_EACH (x, TILE_PLANES) load[x] = 0;
   team_sync();
   for (int s = 0; s < store->species_count; s++) {
     const int count = shard_count(store, &shard, s);
@@ -92,6 +92,6 @@ TEAM_KERNEL(count_in_planes, PlaneCount) {
       team_add(&load[shard_particle(store, &shard, s, i).cell[0] - shard.corner[0]], 1);
   }
   team_sync();
-  TEAM_EACH (x, TILE(0))
+  TEAM_EACH (x, TILE_PLANES)
     if (load[x]) atomic_add_long(&args->load[shard.corner[0] + x - args->grid.own.lo[0]], load[x]);
 }

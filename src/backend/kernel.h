@@ -31,6 +31,8 @@ typedef struct {
 #define TEAM_EACH_LANES(i, count)                                                                  \
   for (int i = team_member() * LANES; i < (count); i += TEAM_SIZE * LANES)
 
+#define FLOAT_EXPONENT 0x7f800000
+
 #if ON_GPU
 #include "backend/kernel_gpu.h"
 #else

@@ -87,12 +87,17 @@ KERNEL_INLINE void lane_store_ints(int *to, Ints value) { *to = value; }
 KERNEL_INLINE void lane_accumulate(int *to, Ints value) { atomic_accumulate(to, value); }
 KERNEL_INLINE void lane_prefetch(const void *, size_t) {}
 
+// lane_float_scale is the power of two that a float is a multiple of 2^-23 of; 0 for doubles.
 #if FORESHOCK_DOUBLE
+KERNEL_INLINE Reals lane_float_scale(Reals) { return 0; }
 KERNEL_INLINE Reals lane_fma(Reals a, Reals b, Reals c) { return fma(a, b, c); }
 KERNEL_INLINE Reals lane_rsqrt(Reals value) { return rsqrt(value); }
 KERNEL_INLINE Reals lane_divide(Reals a, Reals b) { return a / b; }
 KERNEL_INLINE Ints lane_round(Reals value) { return __double2int_rn(value); }
 #else
+KERNEL_INLINE Reals lane_float_scale(Reals value) {
+  return __int_as_float(__float_as_int(value) & FLOAT_EXPONENT);
+}
 KERNEL_INLINE Reals lane_fma(Reals a, Reals b, Reals c) { return fmaf(a, b, c); }
 KERNEL_INLINE Reals lane_rsqrt(Reals value) { return rsqrtf(value); }
 KERNEL_INLINE Reals lane_divide(Reals a, Reals b) { return __fdividef(a, b); }
@@ -128,10 +133,20 @@ KERNEL_INLINE Ints patch_total(const PatchSum *sums, int index, const int[2], in
 
 // Launches
 
+// How many teams a multiprocessor must have registers for. A file may ask for fewer.
+#ifndef TEAMS_PER_PROCESSOR
+#define TEAMS_PER_PROCESSOR 4
+#endif
+#ifdef __HIP__
+#define TEAM_BOUNDS __launch_bounds__(TEAM_SIZE) // a cap on registers would cost scratch
+#else
+#define TEAM_BOUNDS __launch_bounds__(TEAM_SIZE, TEAMS_PER_PROCESSOR >> FORESHOCK_DOUBLE)
+#endif
+
 #define TEAM_KERNEL(name, Args)                                                                    \
   TEAM_BODY(name, Args);                                                                           \
-  static __global__ void GPU_TEAM_BOUNDS(TEAM_SIZE)                                                \
-      FOR_THIS_DIM(name##_kernel)(GPU_ARGUMENT Args args, int64_t first, int64_t teams) {          \
+  static __global__ void TEAM_BOUNDS FOR_THIS_DIM(name##_kernel)(GPU_ARGUMENT Args args,           \
+                                                                 int64_t first, int64_t teams) {   \
     const Team team = {first + blockIdx.x, teams};                                                 \
     name##_body(&args, team);                                                                      \
   }                                                                                                \

@@ -27,6 +27,12 @@ INLINE Ints lane_select(Ints mask, Ints yes, Ints no) { return (mask & yes) | (~
 INLINE Reals lane_to_reals(Ints value) { return __builtin_convertvector(value, Reals); }
 INLINE Reals lane_divide(Reals a, Reals b) { return a / b; }
 
+#if FORESHOCK_DOUBLE
+INLINE Reals lane_float_scale(Reals value) { return 0 * value; }
+#else
+INLINE Reals lane_float_scale(Reals value) { return (Reals)((Ints)value & FLOAT_EXPONENT); }
+#endif
+
 INLINE Reals lane_load(const real *from) {
   Reals value;
   memcpy(&value, from, sizeof value);
@@ -169,7 +175,7 @@ INLINE void patch_add(PatchSum *sums, Ints index, const int step[2], const Ints 
   EACH (l, LANES) sums[(unsigned)index[l]] += rows[l % 4].half[l / 4];
 }
 
-#define PATCH_MARGIN(step) (2 * (step) + LANES)
+#define PATCH_MARGIN(step) (3 * (step) + LANES)
 
 // Shifted loads line the parts of each total up in lanes 0 and 4, two totals at a time.
 INLINE Ints patch_total(const PatchSum *sums, int index, const int step[2], int count) {

@@ -16,7 +16,7 @@
 #ifdef __SANITIZE_ADDRESS__
 #define UNROLL // GCC rejects the pragma where a sanitizer checks the loop's bound
 #else
-#define UNROLL _Pragma("GCC unroll 16")
+#define UNROLL _Pragma("GCC unroll 64")
 #endif
 #endif
 
@@ -88,6 +88,9 @@ INLINE void box_cell(const Box *box, int64_t index, int dim, int cell[3]) {
     index = a < dim - 1 ? index / size : 0;
   }
 }
+
+// 2^32 over the golden ratio. Its multiples spread evenly over the 32-bit words, in any stride.
+#define SCATTER 0x9e3779b9U
 
 // Stirs one more word into a hash, with the finaliser of SplitMix64.
 INLINE uint64_t hash_add(uint64_t hash, uint64_t word) {

@@ -10,13 +10,14 @@ enum { MAX_NAME = 128, MAX_PATH = 1024, MAX_QUANTITIES = 128, MAX_FILTER_PASSES 
 
 typedef enum { FIELD_PERIODIC, FIELD_CONDUCTOR, FIELD_MATCH } FieldBoundary;
 typedef enum { PARTICLE_PERIODIC, PARTICLE_REFLECT, PARTICLE_ABSORB } ParticleBoundary;
-typedef enum { PUSHER_BORIS, PUSHER_NONE } Pusher;
+typedef enum { PUSHER_BORIS, PUSHER_VAY, PUSHER_NONE } Pusher;
+typedef enum { PRESET_NONE, PRESET_ANTI_CHERENKOV } SolverPreset;
 typedef enum { TRANSPORT_AUTO, TRANSPORT_DEVICE, TRANSPORT_STAGED, TRANSPORT_PUT } TransportKind;
 typedef enum { FORMAT_HDF5, FORMAT_DISABLED, FORMAT_BPFILE } OutputFormat;
 
 typedef enum { SMOOTHING_SPLINE, SMOOTHING_CONST } SmoothingMethod;
 
-enum { MAX_SMOOTHING_ORDER = 16 };
+enum { MAX_SHAPE_ORDER = 3, MAX_SMOOTHING_ORDER = 16 };
 
 // When something recurs: by `time` where that is positive, else by `steps`; never if both are 0.
 typedef struct {
@@ -106,6 +107,7 @@ typedef struct {
 typedef struct {
   char label[MAX_NAME];
   double mass, charge;
+  double weight; // derived: a particle stands for this many times n0 / ppc0 in one cell
   Pusher pusher;
   bool tracking;
 } SpeciesDeck;
@@ -128,8 +130,10 @@ typedef struct {
 
   double larmor0, skindepth0, density_si;
 
-  double cfl;
-  int64_t filter_passes;
+  double cfl, light_correction;
+  int64_t filter_passes, shape_order;
+  SolverPreset preset;
+  double stencil[3][3]; // of Faraday's law: delta_a at [a][a], beta_ab at [a][b]; 0 on absent axes
   bool deposit, fieldsolver;
 
   double ppc0;
@@ -211,6 +215,21 @@ static inline double deck_cell_count(const Deck *deck) {
 // The energy density of the fields is this times (E^2 + B^2) / 2, in n0 m0 c^2.
 static inline double deck_sigma0(const Deck *deck) {
   return (deck->skindepth0 / deck->larmor0) * (deck->skindepth0 / deck->larmor0);
+}
+
+static inline bool deck_has_wide_stencil(const Deck *deck) {
+  bool wide = false;
+  for (int k = 0; k < 9; k++) wide |= deck->stencil[k / 3][k % 3] != 0;
+  return wide;
+}
+
+// Whether Faraday's law conserves Yee's div B too, as it does where all derivatives are widened
+// alike. Only then can a matching layer move, and the cells that it leaves be mended one by one.
+static inline bool deck_layer_can_move(const Deck *deck) {
+  bool alike = true;
+  for (int k = 3; k < 3 * deck->dim; k++)
+    alike &= deck->stencil[k / 3][k % 3] == deck->stencil[0][k % 3];
+  return alike;
 }
 
 // How many cells on each side the moments of a field dump are smoothed over.

@@ -29,8 +29,9 @@
    EDITABLE(flag, series.enable), .fallback = "true"},                                               \
   INTERVAL_KEYS("output." #series, series.interval, "these dumps",                                 \
                 "as in [output], else " otherwise)
-#define STENCIL_KEY(name)                                                                          \
-  {"algorithms.fieldsolver." name, "An extended Faraday stencil.", FIXED(real, "0.0")}
+#define STENCIL_KEY(name, a, b, meaning)                                                           \
+  {"algorithms.fieldsolver." name, meaning, STORED(real, stencil[a][b]),                           \
+   .rule = "0, or the preset's", RANGE(-1, 1)}
 // clang-format on
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -98,24 +99,32 @@ static const Key rows[] = {
     {"radiation.*", "Radiation.", UNAVAILABLE},
 
     {"algorithms.current_filters", "Passes of the (1/4, 1/2, 1/4) filter over J, along each axis.",
-     STORED(integer, filter_passes), .fallback = "0", RANGE(0, MAX_FILTER_PASSES)},
-    {"algorithms.timestep.CFL", "The time step, as a share of the Courant limit dx / sqrt(D).",
-     STORED(real, cfl), .fallback = "0.95", RANGE(DBL_MIN, 1)},
-    {"algorithms.timestep.correction", "A corrected speed of light.", FIXED(real, "1.0")},
+     STORED(integer, filter_passes), .rule = "0, or the preset's", RANGE(0, MAX_FILTER_PASSES)},
+    {"algorithms.timestep.CFL",
+     "The time step, in dx / sqrt(D). It can be up to 1 with Yee's stencil and no correction.",
+     STORED(real, cfl), .rule = "0.95, or the preset's", POSITIVE},
+    {"algorithms.timestep.correction", "Scales the two curls, and so the speed of light waves.",
+     STORED(real, light_correction), .fallback = "1.0", RANGE(0.5, 2)},
     {"algorithms.deposit.enable", "Whether particles give a current.", STORED(flag, deposit),
      .fallback = "true", .former = "algorithms.toggles.deposit"},
-    {"algorithms.deposit.order", "A particle shape other than linear.", FIXED(integer, "1")},
+    {"algorithms.deposit.order",
+     "The particles' shape, for the deposit and the gather: linear, quadratic or cubic.",
+     STORED(integer, shape_order), .fallback = "1", RANGE(1, MAX_SHAPE_ORDER)},
     {"algorithms.fieldsolver.enable", "Whether E and B evolve.", STORED(flag, fieldsolver),
      .fallback = "true", .former = "algorithms.toggles.fieldsolver"},
-    STENCIL_KEY("delta_x"),
-    STENCIL_KEY("delta_y"),
-    STENCIL_KEY("delta_z"),
-    STENCIL_KEY("beta_xy"),
-    STENCIL_KEY("beta_yx"),
-    STENCIL_KEY("beta_xz"),
-    STENCIL_KEY("beta_zx"),
-    STENCIL_KEY("beta_yz"),
-    STENCIL_KEY("beta_zy"),
+    {"algorithms.fieldsolver.preset",
+     "Other defaults for the stencil, the time step and the filter; see "
+     "[method](method.md#the-stencil).",
+     STORED(choice, preset), .fallback = "\"none\"", CHOICES("none", "anti_cherenkov")},
+    STENCIL_KEY("delta_x", 0, 0, "In Faraday's d/dx, the weight of the three-cell difference."),
+    STENCIL_KEY("delta_y", 1, 1, "Likewise in d/dy."),
+    STENCIL_KEY("delta_z", 2, 2, "Likewise in d/dz."),
+    STENCIL_KEY("beta_xy", 0, 1, "In Faraday's d/dx, the weight of each row beside it along y."),
+    STENCIL_KEY("beta_yx", 1, 0, "Likewise in d/dy, along x."),
+    STENCIL_KEY("beta_xz", 0, 2, "Likewise in d/dx, along z."),
+    STENCIL_KEY("beta_zx", 2, 0, "Likewise in d/dz, along x."),
+    STENCIL_KEY("beta_yz", 1, 2, "Likewise in d/dy, along z."),
+    STENCIL_KEY("beta_zy", 2, 1, "Likewise in d/dz, along y."),
     {"algorithms.gca.*", "The guiding-centre pusher (GCA).", UNAVAILABLE},
     {"algorithms.gr.*", "General relativity.", UNAVAILABLE},
     {"algorithms.synchrotron.*", "Radiation.", UNAVAILABLE},
@@ -134,7 +143,7 @@ static const Key rows[] = {
     {"particles.species.#.charge", "In q0. The two charges must be equal and opposite.",
      STORED(real, species[0].charge), REQUIRED},
     {"particles.species.#.pusher", "`\"None\"` holds the species still.",
-     STORED(choice, species[0].pusher), .fallback = "\"Boris\"", CHOICES("Boris", "None")},
+     STORED(choice, species[0].pusher), .fallback = "\"Boris\"", CHOICES("Boris", "Vay", "None")},
     {"particles.species.#.tracking",
      "Gives each particle an id. Dumps then hold the same particles every time, with the fields at "
      "each.",

@@ -42,6 +42,7 @@ typedef struct {
 bool read_syntax(Reader *reader);
 void assign_settings(Reader *reader);
 void resolve_deck(Reader *reader);
+void resolve_time_step(Reader *reader);
 void resolve_histograms(Reader *reader);
 
 bool starts_with(const char *text, const char *start);
@@ -72,6 +73,7 @@ void tell_list(Reader *reader, Severity severity, const Setting *about, const ch
 // For checks across keys: whether none of these members was refused, and how to refuse one.
 #define SOUND(...) all_sound(reader, (const void *const[]){__VA_ARGS__, NULL})
 bool all_sound(Reader *reader, const void *const *members);
+bool given(Reader *reader, const void *member);
 PRINTF_LIKE(3) void refuse(Reader *reader, const void *member, const char *format, ...);
 
 // Appends to a string, cutting off what does not fit.

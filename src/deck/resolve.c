@@ -14,9 +14,7 @@ bool all_sound(Reader *reader, const void *const *members) {
   return true;
 }
 
-static bool given(Reader *reader, const void *member) {
-  return setting_given(setting_of(reader, member));
-}
+bool given(Reader *reader, const void *member) { return setting_given(setting_of(reader, member)); }
 
 void refuse(Reader *reader, const void *member, const char *format, ...) {
   Setting *setting = setting_of(reader, member);
@@ -132,8 +130,10 @@ static void check_decomposition(Reader *reader, const Deck *deck) {
 
 static void resolve_species(Reader *reader, Deck *deck) {
   SpeciesDeck *species = deck->species;
-  for (int s = 0; s < deck->species_count; s++)
+  for (int s = 0; s < deck->species_count; s++) {
     if (!*species[s].label) append(species[s].label, MAX_NAME, "s%d", s + 1);
+    species[s].weight = 1;
+  }
   if (SOUND(&species[0].charge, &species[1].charge) &&
       (species[0].charge == 0 || species[0].charge != -species[1].charge))
     refuse(reader, &species[1].charge,
@@ -162,67 +162,6 @@ static void check_injector(Reader *reader, const Deck *deck) {
            "\"%s\" injects plasma from the right, so x must be [\"CONDUCTOR\", \"MATCH\"] or "
            "[\"MATCH\"]; for a periodic box set simulation.pgen = \"uniform\"",
            deck->pgen);
-}
-
-// The time step.
-
-static void resolve_steps(Reader *reader, Deck *deck) {
-  if (!SOUND(deck->resolution, deck->extent, &deck->cfl)) return;
-  deck->dt = deck->cfl * deck->dx / sqrt(deck->dim);
-  if (!SOUND(&deck->runtime)) return;
-  // A run time of n steps must not become n - 1 through rounding.
-  const double steps = floor(deck->runtime / deck->dt * (1 + 1e-15));
-  if (steps <= 1e12)
-    deck->steps = (int64_t)steps;
-  else
-    refuse(reader, &deck->runtime, "makes %.3g steps of dt = %.3g; the limit is 1e12", steps,
-           deck->dt);
-}
-
-// The leapfrog follows an oscillation only while omega dt < 2.
-static bool check_frequency(Reader *reader, double omega, const char *name, const double *scale) {
-  const Deck *deck = reader->deck;
-  const double phase = omega * deck->dt;
-  if (phase < 2) return true;
-  tell(
-      reader, SEVERITY_ERROR, setting_of(reader, scale),
-      "the time step %.4g is unstable: the %s frequency times dt is %.3g, and must be below 2; use "
-      "finer cells, or algorithms.timestep.CFL below %.3g",
-      deck->dt, name, phase, 2 * deck->cfl / phase);
-  return false;
-}
-
-// At the grid scale the plasma's response adds to the curl's, unless a filter removes it.
-// Linear shapes leave at most a third of that response there.
-static void check_light_waves(Reader *reader, const Deck *deck, double plasma_frequency) {
-  const double response = pow(plasma_frequency * deck->dt / 2, 2) / 3;
-  const double limit = deck->cfl / sqrt(deck->cfl * deck->cfl + response);
-  if (deck->filter_passes == 0 && deck->cfl > limit)
-    tell(reader, SEVERITY_WARNING, setting_of(reader, &deck->cfl),
-         "in this plasma the shortest light waves may grow at a CFL above %.4f; lower it, or set "
-         "algorithms.current_filters",
-         limit);
-}
-
-static void check_stability(Reader *reader, const Deck *deck) {
-  if (deck->dt == 0 || !SOUND(&deck->ppc0, &deck->drift_ux) || deck->ppc0 == 0) return;
-  const double gamma = hypot(1, deck->drift_ux);
-  double plasma_squared = 0, gyro = 0; // in the wall frame, with d0 = r0 = Bmag = 1
-  for (int s = 0; s < deck->species_count; s++) {
-    const SpeciesDeck *species = &deck->species[s];
-    if (!SOUND(&species->mass, &species->charge, &species->pusher)) continue;
-    if (species->pusher == PUSHER_NONE) continue;
-    const double response = fabs(species->charge) / (gamma * species->mass);
-    plasma_squared += response * fabs(species->charge) / deck->species_count;
-    gyro = fmax(gyro, response);
-  }
-  if (SOUND(&deck->skindepth0) && deck->deposit && deck->fieldsolver) {
-    const double plasma = sqrt(plasma_squared) / deck->skindepth0;
-    if (check_frequency(reader, plasma, "plasma", &deck->skindepth0))
-      check_light_waves(reader, deck, plasma);
-  }
-  if (SOUND(&deck->larmor0, &deck->Bmag))
-    check_frequency(reader, gyro * fabs(deck->Bmag) / deck->larmor0, "gyro", &deck->larmor0);
 }
 
 // Output.
@@ -312,8 +251,7 @@ void resolve_deck(Reader *reader) {
   resolve_species(reader, deck);
   check_injector(reader, deck);
   deck->edge_origin = deck->filling_fraction * (double)deck->resolution[0];
-  resolve_steps(reader, deck);
-  check_stability(reader, deck);
+  resolve_time_step(reader);
   resolve_schedules(reader, deck);
   resolve_output(reader, deck);
   resolve_histograms(reader);

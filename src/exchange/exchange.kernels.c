@@ -91,14 +91,14 @@ TEAM_KERNEL(collect_particles, Post) {
 }
 
 TEAM_KERNEL(count_slab_load, LoadCount) {
-  TEAM_SHARED int in_plane[TILE(0)];
+  TEAM_SHARED int in_plane[TILE_PLANES];
   const Store *store = &args->store;
   const Shard shard = store_shard(store, team.index);
   const int lo = args->grid.own.lo[0], hi = args->grid.own.hi[0], first = shard.corner[0];
-  const bool near_end = first < lo + MAX_CUT_MOVE || first + TILE(0) > hi - MAX_CUT_MOVE;
+  const bool near_end = first < lo + MAX_CUT_MOVE || first + TILE_PLANES > hi - MAX_CUT_MOVE;
   if (store_broken(store)) return;
 
-  TEAM_EACH (i, TILE(0)) in_plane[i] = 0;
+  TEAM_EACH (i, TILE_PLANES) in_plane[i] = 0;
   team_sync();
   for (int s = 0; s < store->species_count; s++) {
     const int count = shard_count(store, &shard, s);
@@ -107,7 +107,7 @@ TEAM_KERNEL(count_slab_load, LoadCount) {
       team_add(&in_plane[shard_particle(store, &shard, s, i).cell[0] - first], 1);
   }
   team_sync();
-  TEAM_EACH (i, TILE(0))
+  TEAM_EACH (i, TILE_PLANES)
     EACH (side, 2) {
       const int depth = side ? hi - 1 - (first + i) : first + i - lo;
       if (in_plane[i] && depth < MAX_CUT_MOVE)

@@ -8,12 +8,15 @@ typedef struct {
 } Reach;
 
 static Reach cargo_reach(const HaloRoute *route, CargoKind kind, int axis) {
-  const int passes = route->filter_passes, ghosts = FIELD_GHOSTS + (axis ? 0 : route->x_margin);
+  const Grid *grid = &route->domain->grid;
+  const int ghosts = grid_field_ghosts(grid) + (axis ? 0 : route->x_margin);
   if (kind == CARGO_FIELDS) return (Reach){FIELD_COMPONENTS, false, 0, 0, ghosts, ghosts};
   const int smoothing = route->domain->smoothing_ghosts;
   if (kind == CARGO_SMOOTHING) return (Reach){1, false, 0, 0, smoothing, smoothing};
   if (kind == CARGO_SAMPLE) return (Reach){1, false, 0, 0, 0, route->domain->current_ghosts};
-  return (Reach){kind == CARGO_CURRENT ? 3 : 1, true, 1, 2, passes + 1, passes + 2};
+  const int given = grid_shape_reach(grid),
+            needed = grid_driven_ghosts(grid) + route->filter_passes;
+  return (Reach){kind == CARGO_CURRENT ? 3 : 1, true, given, given + 1, needed, needed + 1};
 }
 
 // Along one axis: `length` cells from `source`, taken in `direction`, land upwards from `target`.
@@ -54,7 +57,6 @@ static void find_runs(Runs *runs, const HaloRoute *route, CargoKind kind, int ax
       route->from == &domain->widest ? from[domain->ranks[axis]] : domain->grid.cells[axis];
   int64_t source[2] = {from[source_place] - reach.source_below,
                        from[source_place + 1] + reach.source_above};
-  if (!periodic) source[0] = max_long(source[0], 0), source[1] = min_long(source[1], cells);
   if (!periodic && kind == CARGO_FIELDS && source[1] == cells) source[1]++; // the far wall's nodes
   const int64_t lo = to[target_place] - reach.target_below;
   const int64_t hi = to[target_place + 1] + reach.target_above;
@@ -62,7 +64,8 @@ static void find_runs(Runs *runs, const HaloRoute *route, CargoKind kind, int ax
   // Sums are mirrored in walls as in a conductor, which makes a period of twice the length.
   const bool mirrored = !periodic && reach.summed;
   const int64_t period = mirrored ? 2 * cells : cells;
-  const int64_t repeats = periodic || mirrored ? (reach.target_above + 2) / period + 1 : 0;
+  const int64_t repeats =
+      periodic || mirrored ? (reach.target_above + reach.source_above) / period + 1 : 0;
   for (int64_t k = -repeats; k <= repeats; k++) {
     if (kind != CARGO_SAMPLE || k == 0) add_image(runs, source, lo, hi, k * period, 1);
     if (mirrored) add_image(runs, source, lo, hi, k * period - half, -1);

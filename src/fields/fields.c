@@ -9,7 +9,7 @@ static const double CURRENT_HEADROOM = 32;
 double charge_quanta(const Deck *deck) {
   double largest = 0;
   for (int s = 0; s < deck->species_count; s++)
-    largest = fmax(largest, fabs(deck->species[s].charge));
+    largest = fmax(largest, fabs(deck->species[s].charge) * deck->species[s].weight);
   const double crowd = deck->ppc0 + 8; // a few more, since sparse plasma fluctuates most
   return exp2(floor(log2(CURRENT_SUM_LIMIT / (CURRENT_HEADROOM * crowd)))) / largest;
 }
@@ -24,7 +24,7 @@ static Filter binomial_filter(int passes) {
   return filter;
 }
 
-static FieldWalls make_walls(const Deck *deck) {
+static FieldWalls make_walls(const Deck *deck, int ghosts) {
   const Setup setup = deck_setup(deck);
   const Field upstream = upstream_field(&setup);
   FieldWalls walls = {0};
@@ -41,8 +41,8 @@ static FieldWalls make_walls(const Deck *deck) {
       walls.strength[a][side] = (real)(0.5 * deepest / (4.0 * cells * cells));
     }
     const bool periodic = deck->field_boundary[a][0] == FIELD_PERIODIC;
-    walls.clear.lo[a] = periodic ? -FIELD_GHOSTS : max_int(walls.layer_start[a][0], 1);
-    walls.clear.hi[a] = walls.layer_start[a][1] + (periodic ? FIELD_GHOSTS : 0);
+    walls.clear.lo[a] = periodic ? -ghosts : max_int(walls.layer_start[a][0], 1);
+    walls.clear.hi[a] = walls.layer_start[a][1] + (periodic ? ghosts : 0);
   }
   return walls;
 }
@@ -53,13 +53,14 @@ void fields_create(Fields *fields, Memory *memory, const Deck *deck, const Grid 
   const double coupling = deck->larmor0 / (deck->skindepth0 * deck->skindepth0);
   *fields = (Fields){
       .grid = *grid,
-      .walls = make_walls(deck),
+      .walls = make_walls(deck, grid_field_ghosts(grid)),
       .filter = binomial_filter((int)deck->filter_passes),
-      .courant = (real)(deck->dt / deck->dx),
+      .courant = (real)(deck->light_correction * deck->dt / deck->dx),
       .field_per_quantum = deck->ppc0 > 0 ? (real)(coupling * deck->dx / (quanta * deck->ppc0)) : 0,
       .quanta_per_q0 = quanta,
       .tally = tally,
   };
+  for (int k = 0; k < 9; k++) fields->stencil[k / 3][k % 3] = (real)deck->stencil[k / 3][k % 3];
   const int64_t values = FIELD_COMPONENTS * grid->field.size, currents = 3 * grid->current.size;
   fields->values = memory_take(memory, PURPOSE_FIELDS, SPACE_DEVICE, values, sizeof(real));
   fields->sums = memory_take(memory, PURPOSE_FIELDS, SPACE_DEVICE, currents, sizeof(int));
@@ -74,7 +75,8 @@ void fields_place_layer(Fields *fields, Front front) {
 }
 
 void fields_follow_front(Fields *fields, Front front) {
-  Box plane = fields_update_box(fields, FIELD_GHOSTS, FIELD_GHOSTS);
+  const int ghosts = grid_field_ghosts(&fields->grid);
+  Box plane = fields_update_box(fields, ghosts, ghosts);
   const int first = max_int(fields->walls.layer_start[0][1], plane.lo[0]);
   const int last = min_int(front.layer_start, plane.hi[0]);
   for (int x = first; x < last; x++) {
@@ -85,9 +87,14 @@ void fields_follow_front(Fields *fields, Front front) {
   fields_place_layer(fields, front);
 }
 
+static Box driven_box(const Fields *fields) {
+  const int ghosts = grid_driven_ghosts(&fields->grid);
+  return fields_update_box(fields, ghosts, ghosts + 1);
+}
+
 void fields_filter(Fields *fields) {
   const int dim = fields->grid.dim, passes = fields->filter.passes;
-  Box box = fields_update_box(fields, 1, 2);
+  Box box = driven_box(fields);
   for (int a = 1; a < dim; a++) box.lo[a] -= passes, box.hi[a] += passes;
   filter_along_x(fields, box);
   if (dim < 3) return;
@@ -95,10 +102,25 @@ void fields_filter(Fields *fields) {
   filter_along_y(fields, box);
 }
 
+static void advance_b(Fields *fields, int ghosts) {
+  const Grid *grid = &fields->grid;
+  const Box box = fields_update_box(fields, ghosts, ghosts);
+  if (!grid->wide_stencil) {
+    advance_b_half(fields, box);
+    return;
+  }
+  for (int a = 0; a < grid->dim; a++) {
+    Box below = box_grow(box, grid->dim, 1, 2), above = below;
+    below.hi[a] = 0, above.lo[a] = grid->cells[a];
+    if (!grid->periodic[a]) mirror_e(fields, below), mirror_e(fields, above);
+  }
+  advance_b_half_wide(fields, box);
+}
+
 void fields_advance(Fields *fields) {
-  advance_b_half(fields, fields_update_box(fields, 2, 2));
-  advance_e(fields, fields_update_box(fields, 1, 2));
-  advance_b_half(fields, fields_update_box(fields, 1, 1));
+  advance_b(fields, grid_driven_ghosts(&fields->grid) + 1);
+  advance_e(fields, driven_box(fields));
+  advance_b(fields, grid_shape_reach(&fields->grid));
 }
 
 void fields_clear_sums(Fields *fields) {
@@ -107,7 +129,7 @@ void fields_clear_sums(Fields *fields) {
 
 Box fields_storage(const Fields *fields) {
   const Grid *grid = &fields->grid;
-  Box box = box_grow(grid->own, grid->dim, FIELD_GHOSTS, FIELD_GHOSTS);
+  Box box = box_grow(grid->own, grid->dim, grid_field_ghosts(grid), grid_field_ghosts(grid));
   box.hi[0] = box.lo[0] + (int)grid->field.stride[1];
   return box;
 }

@@ -35,7 +35,8 @@ typedef struct {
 
   FieldWalls walls;
   Filter filter;
-  real courant;           // dt / dx
+  real stencil[3][3];     // as in the deck
+  real courant;           // dt / dx, times the correction of the speed of light
   real field_per_quantum; // the change of E across a face that one quantum crosses
   double quanta_per_q0;
   Tally *tally;
@@ -58,7 +59,7 @@ C_LINKAGE void fields_place_layer(Fields *fields, Front front);
 C_LINKAGE void fields_follow_front(Fields *fields, Front front);
 
 // Takes E and B from step n to n + 1, with the filtered sums. Needs fresh ghosts, and leaves
-// one good ghost cell on each side.
+// as many good ones as particles reach.
 C_LINKAGE void fields_advance(Fields *fields);
 
 // Filters the sums along all axes but the last; see fields/yee.h.
@@ -82,6 +83,8 @@ INLINE Box fields_update_box(const Fields *fields, int below, int above) {
 DECLARE_KERNEL(filter_along_x, Fields, Box)
 DECLARE_KERNEL(filter_along_y, Fields, Box)
 DECLARE_KERNEL(advance_b_half, Fields, Box)
+DECLARE_KERNEL(advance_b_half_wide, Fields, Box)
+DECLARE_KERNEL(mirror_e, Fields, Box)
 DECLARE_KERNEL(advance_e, Fields, Box)
 DECLARE_KERNEL(rebuild_normal_fields, Fields, Box)
 

@@ -1,3 +1,4 @@
+#include "fields/image.h"
 #include "fields/yee.h"
 
 CELL_KERNEL(filter_along_x, Fields) {
@@ -53,17 +54,31 @@ KERNEL_INLINE void field_add(const Fields *fields, int field, const int cell[3],
   EACH (c, 3) lane_store(field_at(fields, field + c, cell), value[c] + change[c], lanes);
 }
 
-// Faraday's law.
-CELL_KERNEL(advance_b_half, Fields) {
+KERNEL_INLINE void faraday_half_step(const Fields *fields, const int cell[3], int lanes,
+                                     bool wide) {
   Reals change[3];
-  EACH (c, 3) change[c] = (real)-0.5 * args->courant * field_curl(args, FIELD_E, c, cell);
-  field_add(args, FIELD_B, cell, lanes, change);
+  EACH (c, 3) change[c] = (real)-0.5 * fields->courant * field_curl(fields, FIELD_E, c, cell, wide);
+  field_add(fields, FIELD_B, cell, lanes, change);
+}
+
+CELL_KERNEL(advance_b_half, Fields) { faraday_half_step(args, cell, lanes, false); }
+CELL_KERNEL(advance_b_half_wide, Fields) { faraday_half_step(args, cell, lanes, true); }
+
+// Fills the cells beyond a wall, but not the wall's own nodes, which others are reading.
+CELL_KERNEL(mirror_e, Fields) {
+  const Grid *grid = &args->grid;
+  for (int l = 0; l < lanes; l++) {
+    const int here[3] = {cell[0] + l, cell[1], cell[2]};
+    EACH (c, 3)
+      if (field_is_image(grid, FIELD_E + c, here))
+        *field_at(args, FIELD_E + c, here) = field_or_image(grid, args->values, FIELD_E + c, here);
+  }
 }
 
 // Ampere's law.
 CELL_KERNEL(advance_e, Fields) {
   Reals change[3], current[3];
-  EACH (c, 3) change[c] = args->courant * field_curl(args, FIELD_B, c, cell);
+  EACH (c, 3) change[c] = args->courant * field_curl(args, FIELD_B, c, cell, false);
   filtered_sums(args, 0, 3, cell, current);
   EACH (c, 3) change[c] = lane_fma(lane_reals(-args->field_per_quantum), current[c], change[c]);
   field_add(args, FIELD_E, cell, lanes, change);
@@ -72,8 +87,9 @@ CELL_KERNEL(advance_e, Fields) {
 // Integrates both divergence constraints across the one plane of cells it is launched on.
 CELL_KERNEL(rebuild_normal_fields, Fields) {
   const int below[3] = {cell[0] - 1, cell[1], cell[2]}, above[3] = {cell[0] + 1, cell[1], cell[2]};
-  const Box e_cells = fields_update_box(args, FIELD_GHOSTS - 1, FIELD_GHOSTS);
-  const Box b_cells = fields_update_box(args, FIELD_GHOSTS, FIELD_GHOSTS - 1);
+  const int ghosts = grid_field_ghosts(&args->grid);
+  const Box e_cells = fields_update_box(args, ghosts - 1, ghosts);
+  const Box b_cells = fields_update_box(args, ghosts, ghosts - 1);
   bool on_wall = false;
   EACH (a, DIM) on_wall = on_wall || (a > 0 && cell[a] == 0 && !args->grid.periodic[a]);
 
@@ -90,7 +106,8 @@ CELL_KERNEL(rebuild_normal_fields, Fields) {
 
 CELL_KERNEL(shift_field, FieldShift) {
   const Fields *fields = &args->fields;
-  const Box kept = box_grow(args->grid.own, DIM, FIELD_GHOSTS, FIELD_GHOSTS);
+  const int ghosts = grid_field_ghosts(&args->grid);
+  const Box kept = box_grow(args->grid.own, DIM, ghosts, ghosts);
   for (int l = 0; l < lanes; l++) {
     const int here[3] = {cell[0] + l, cell[1], cell[2]};
     *field_at(fields, args->component, here) =

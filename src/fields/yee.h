@@ -17,13 +17,36 @@ KERNEL_INLINE Reals field_difference(const Fields *fields, int component, const 
   return lane_load(below + stride) - lane_load(below);
 }
 
+// The same in the extended stencil of Blinne et al. (2018): the difference plus a share of its own
+// second difference along each axis. Uniform fields thus give exactly zero.
+KERNEL_INLINE Reals field_wide_difference(const Fields *fields, int component, const int cell[3],
+                                          int axis) {
+  const Reals plain = field_difference(fields, component, cell, axis);
+  Reals sum = plain;
+  EACH (b, DIM) {
+    if (fields->stencil[axis][b] == 0) continue;
+    Reals second = -2 * plain;
+    EACH (side, 2) {
+      int beside[3] = {cell[0], cell[1], cell[2]};
+      beside[b] += side ? 1 : -1;
+      second += field_difference(fields, component, beside, axis);
+    }
+    sum = lane_fma(lane_reals(fields->stencil[axis][b]), second, sum);
+  }
+  return sum;
+}
+
 // Component c of the curl of `field`, which is FIELD_E or FIELD_B.
-KERNEL_INLINE Reals field_curl(const Fields *fields, int field, int c, const int cell[3]) {
-  const int next = (c + 1) % 3, last = (c + 2) % 3;
-  Reals curl = lane_reals(0);
-  if (next < DIM) curl = field_difference(fields, field + last, cell, next);
-  if (last < DIM) curl -= field_difference(fields, field + next, cell, last);
-  return curl;
+KERNEL_INLINE Reals field_curl(const Fields *fields, int field, int c, const int cell[3],
+                               bool wide) {
+  Reals term[2];
+  EACH (k, 2) {
+    const int axis = (c + 1 + k) % 3, component = field + (c + 2 - k) % 3;
+    term[k] = axis >= DIM ? lane_reals(0)
+              : wide      ? field_wide_difference(fields, component, cell, axis)
+                          : field_difference(fields, component, cell, axis);
+  }
+  return term[0] - term[1];
 }
 
 // The terms of the divergence from `first_axis` on: at the node for E, at the centre for B.

@@ -75,11 +75,12 @@ int domain_reach(const Domain *domain, const Deck *deck, int64_t step) {
 // Storage is as wide as the slab ever gets, and starts where the slab does.
 static Layout make_layout(const Domain *domain, const Box *own, int ghosts) {
   const Box widest = domain_box_at(&domain->widest, domain->place);
+  const int least = grid_field_ghosts(&domain->grid);
   Layout layout = {.size = 1};
   for (int a = 0; a < 3; a++) {
     const int margin = a >= domain->grid.dim ? 0
                        : a > 0               ? ghosts
-                               : FIELD_GHOSTS + (int)round_up(ghosts - FIELD_GHOSTS, ROW_ALIGNMENT);
+                               : least + (int)round_up(max_int(ghosts - least, 0), ROW_ALIGNMENT);
     layout.origin[a] = own->lo[a] - margin;
     layout.stride[a] = layout.size;
     layout.size *= round_up(box_size(&widest, a) + 2 * margin, a == 0 ? ROW_ALIGNMENT : 1);
@@ -91,7 +92,7 @@ static Layout make_layout(const Domain *domain, const Box *own, int ghosts) {
 Grid domain_grid(const Domain *domain, const Cuts *cuts) {
   Grid grid = domain->grid;
   grid.own = domain_box_at(cuts, domain->place);
-  grid.field = make_layout(domain, &grid.own, FIELD_GHOSTS);
+  grid.field = make_layout(domain, &grid.own, grid_field_ghosts(&grid));
   grid.current = make_layout(domain, &grid.own, domain->current_ghosts);
   return grid;
 }
@@ -123,7 +124,9 @@ static void plan_moving_cuts(Domain *domain, Memory *memory, const Deck *deck, i
   const int slabs = domain->ranks[0], reach = domain_reach(domain, deck, last_step);
   const Front last = front_at(deck, last_step), first = front_at(deck, first_step);
   const double share = BALANCE_ROOM * fmax(plasma_length(deck, last_step), last.edge) / slabs;
-  const int vacuum = (int)deck->match_cells[0][1] + domain->current_ghosts + 2 * BALANCE_PERIOD;
+  const int vacuum =
+      max_int(first.layer_end - first.edge, (int)deck->match_cells[0][1] + domain->current_ghosts) +
+      2 * BALANCE_PERIOD;
   domain->max_width = (int)fmin(ceil(share) + fmax(vacuum, first.start), reach);
   domain->max_width = max_int(domain->max_width, (int)divide_up(reach, slabs));
   domain->widest.at[0] = even_cuts(memory, slabs, (int64_t)slabs * domain->max_width);
@@ -169,7 +172,10 @@ static double plan_particles(const Domain *domain, const Deck *deck, int64_t las
 
 void domain_create(Domain *domain, Memory *memory, const Deck *deck, int rank, int ranks,
                    int64_t first_step, int64_t last_step) {
-  *domain = (Domain){.grid.dim = deck->dim, .current_ghosts = (int)deck->filter_passes + 2};
+  *domain = (Domain){.grid = {.dim = deck->dim,
+                              .shape_order = (int)deck->shape_order,
+                              .wide_stencil = deck_has_wide_stencil(deck)}};
+  domain->current_ghosts = (int)deck->filter_passes + grid_driven_ghosts(&domain->grid) + 1;
   domain->smoothing_ghosts = deck_smoothing_reach(deck);
   domain->current_ghosts = max_int(domain->current_ghosts, domain->smoothing_ghosts);
   choose_ranks(deck, ranks, domain->ranks);
@@ -186,7 +192,8 @@ void domain_create(Domain *domain, Memory *memory, const Deck *deck, int rank, i
   domain->widest = domain->next = domain->cuts;
   domain->next.at[0] = even_cuts(memory, domain->ranks[0], deck->resolution[0]);
 
-  domain->min_width = max_int(domain->current_ghosts + 2, MAX_CUT_MOVE + FIELD_GHOSTS);
+  domain->min_width =
+      max_int(domain->current_ghosts + 2, MAX_CUT_MOVE + grid_field_ghosts(&domain->grid));
   domain->moving = deck->problem->injector && (deck->balance || domain->ranks[0] == 1) &&
                    (int64_t)domain->ranks[0] * domain->min_width <= deck->resolution[0];
   if (domain->moving) plan_moving_cuts(domain, memory, deck, first_step, last_step);

@@ -1,6 +1,6 @@
 #include "grid/front.h"
 
-#include "base/types.h"
+#include "grid/grid.h"
 
 // Lengths in a deck are decimal fractions, which a whole number of cells may miss by rounding.
 static const double WHOLE_CELL_SLACK = 1e-6;
@@ -18,7 +18,8 @@ Front front_at(const Deck *deck, int64_t step) {
   // Two cells at least, so that no move meets both the wall and the edge.
   front.edge = (int)fmin(fmax(front_free_edge(deck, step), front.start + 2), front.edge);
   // The layer keeps clear of the filtered charge, so that the cells it leaves are true vacuum.
-  front.layer_start = min_int(front.edge + (int)deck->filter_passes + 2, front.layer_start);
+  const int gap = (int)deck->filter_passes + SHAPE_REACH(deck->shape_order) + 1;
+  if (deck_layer_can_move(deck)) front.layer_start = min_int(front.edge + gap, front.layer_start);
   front.layer_end = front.layer_start + layer;
   return front;
 }

@@ -27,6 +27,8 @@ typedef struct {
   int dim;
   int cells[3];
   bool periodic[3];
+  int shape_order;
+  bool wide_stencil; // whether Faraday's law reaches one cell further than Yee's
   Box own;
   Layout field;   // of E and B
   Layout current; // of the arrays that carry the filter's wider halo
@@ -40,9 +42,20 @@ INLINE bool staggered(int component, int axis) {
   return (component % 3 == axis) == (component < FIELD_B);
 }
 
-// Ghost cells of E and B. A step updates them too, each stage one cell less far, so that a single
-// exchange serves the three stages and the next gather.
-enum { FIELD_GHOSTS = 3 };
+// A particle feels the fields this many cells from its own. Its current reaches as far below, and
+// one more above.
+#define SHAPE_REACH(order) ((order) > 1 ? 2 : 1)
+INLINE int grid_shape_reach(const Grid *grid) { return SHAPE_REACH(grid->shape_order); }
+
+// A step updates the ghost cells of E and B too, each stage less far than the last, so that a
+// single exchange serves the three stages and the next gather. The current drives E in this many
+// ghosts below, and one more above.
+INLINE int grid_driven_ghosts(const Grid *grid) {
+  return grid_shape_reach(grid) + grid->wide_stencil;
+}
+INLINE int grid_field_ghosts(const Grid *grid) {
+  return grid_driven_ghosts(grid) + grid->wide_stencil + 2;
+}
 
 // The part of a box that lies within the walls.
 INLINE Box grid_within_walls(const Grid *grid, Box box) {

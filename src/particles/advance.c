@@ -2,8 +2,19 @@
 
 #include <string.h>
 
+// Species are created together, so their charges must cancel: the last takes the others' rounding.
+static double charge_in_quanta(const Deck *deck, int species, double quanta_per_q0) {
+  double others = 0;
+  for (int s = 0; s < deck->species_count - 1; s++) {
+    const double charge = rint(deck->species[s].charge * deck->species[s].weight * quanta_per_q0);
+    if (s == species) return charge;
+    others += charge;
+  }
+  return -others;
+}
+
 Advance advance_prepare(const Deck *deck, const Domain *domain, const Store *store,
-                        const Fields *fields, Front front) {
+                        const Fields *fields, int64_t step) {
   static const WallKind kinds[] = {[PARTICLE_PERIODIC] = WALL_NONE,
                                    [PARTICLE_REFLECT] = WALL_REFLECTS,
                                    [PARTICLE_ABSORB] = WALL_ABSORBS};
@@ -12,19 +23,20 @@ Advance advance_prepare(const Deck *deck, const Domain *domain, const Store *sto
                      .store = *store,
                      .field_values = fields->values,
                      .sums = fields->sums,
-                     .courant = fields->courant,
+                     .courant = (real)(deck->dt / deck->dx),
                      .keep = grid->own,
                      .inner = grid->own};
   for (int s = 0; s < deck->species_count; s++) {
     const SpeciesDeck *species = &deck->species[s];
     advance.species[s] = (Mover){
-        .moves = species->pusher != PUSHER_NONE,
+        .pusher = species->pusher,
         .half_kick = (real)(species->charge / species->mass * deck->dt / (2 * deck->larmor0)),
-        .charge = deck->deposit ? (real)rint(species->charge * fields->quanta_per_q0) : 0,
+        .dither = (real)(((uint32_t)step * SCATTER * 0x1p-32 - 0.5) * (1 - 0x1p-20) * 0x1p-23),
+        .charge = deck->deposit ? (real)charge_in_quanta(deck, s, fields->quanta_per_q0) : 0,
     };
   }
-  // A neighbour's halo reaches this far in, and a particle's current two cells from its tile.
-  const int margin = fields->filter.passes + 4;
+  // A neighbour's halo reaches this far in, and a particle's current so far from its tile.
+  const int margin = fields->filter.passes + grid_driven_ghosts(grid) + grid_shape_reach(grid) + 2;
   for (int a = 0; a < 3; a++) {
     advance.walls.hi[a] = grid->cells[a];
     for (int side = 0; side < 2; side++)
@@ -34,7 +46,7 @@ Advance advance_prepare(const Deck *deck, const Domain *domain, const Store *sto
     advance.inner.hi[a] -= margin;
   }
   if (deck->problem->injector) {
-    advance.walls.hi[0] = front.edge;
+    advance.walls.hi[0] = front_at(deck, step).edge;
     advance.wall_kind[0][1] = WALL_INJECTOR;
   }
   return advance;

@@ -8,8 +8,9 @@
 typedef enum { WALL_NONE, WALL_REFLECTS, WALL_ABSORBS, WALL_INJECTOR } WallKind;
 
 typedef struct {
-  bool moves;
+  Pusher pusher;
   real half_kick; // (q / m) dt / (2 r0)
+  real dither;    // up to half the spacing of floats at 1, and another at every step
   real charge;    // in quanta; 0 where nothing is deposited
 } Mover;
 
@@ -31,9 +32,9 @@ typedef struct {
   TileGroup group;
 } Advance;
 
-// For a step that starts with the injector at `front`.
+// For the step that starts at `step`.
 C_LINKAGE Advance advance_prepare(const Deck *deck, const Domain *domain, const Store *store,
-                                  const Fields *fields, Front front);
+                                  const Fields *fields, int64_t step);
 
 // Takes momenta from step n - 1/2 to n + 1/2 and positions from n to n + 1, and adds the current
 // to the fields' sums.
@@ -45,6 +46,6 @@ C_LINKAGE void particles_evict(Advance *advance, Box keep);
 // Adds each node's charge, in quanta, to the first component of the fields' sums.
 C_LINKAGE void particles_deposit_charge(const Advance *advance);
 
-DECLARE_KERNEL(advance_shards, Advance, int64_t)
-DECLARE_KERNEL(evict_from_shards, Advance, int64_t)
-DECLARE_KERNEL(deposit_shard_charge, Advance, int64_t)
+DECLARE_SHAPED_KERNEL(advance_shards, Advance)
+DECLARE_SHAPED_KERNEL(evict_from_shards, Advance)
+DECLARE_SHAPED_KERNEL(deposit_shard_charge, Advance)

@@ -49,4 +49,4 @@ C_LINKAGE void exporter_add_fields(Exporter *exporter, const real *field_values)
 // Returns how many it copied: `capacity`, until the last call or two.
 C_LINKAGE int exporter_next(Exporter *exporter, Particle *particles, FeltField *felt, int capacity);
 
-DECLARE_KERNEL(select_particles, Selection, int64_t)
+DECLARE_SHAPED_KERNEL(select_particles, Selection)

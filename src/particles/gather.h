@@ -1,10 +1,11 @@
 // The fields at a particle.
 #pragma once
 
-#include "particles/pages.h"
+#include "fields/image.h"
+#include "particles/shape.h"
 
-// A tile's copy of E and B reaches one cell beyond it on each side.
-#define CACHE_CELLS(axis) ((axis) < DIM ? TILE(axis) + 2 : 1)
+// A tile's copy of E and B reaches as far beyond it as its particles do.
+#define CACHE_CELLS(axis) ((axis) < DIM ? TILE(axis) + 2 * REACH : 1)
 #define CACHE_STRIDE(axis) ((axis) == 0 ? 1 : CACHE_CELLS(0) * ((axis) == 1 ? 1 : CACHE_CELLS(1)))
 enum { CACHE_SIZE = CACHE_CELLS(0) * CACHE_CELLS(1) * CACHE_CELLS(2) };
 
@@ -12,27 +13,30 @@ typedef struct {
   real value[FIELD_COMPONENTS][CACHE_SIZE + LANES - 1]; // whole vectors overrun the last row
 } FieldCache;
 
-// Half a cell beyond a wall, puts the mirror image of the components that lie there. All are even.
-KERNEL_INLINE void cache_mirror(FieldCache *cache, const Grid *grid, const int corner[3]) {
-  EACH (a, DIM)
-    EACH (side, 2) {
-      const int beyond = (side ? grid->cells[a] : -1) - corner[a] + 1;
-      if (grid->periodic[a] || beyond < 0 || beyond >= CACHE_CELLS(a)) continue;
-      TEAM_EACH (i, CACHE_SIZE / CACHE_CELLS(a)) {
-        const int index =
-            i % CACHE_STRIDE(a) + (i / CACHE_STRIDE(a) * CACHE_CELLS(a) + beyond) * CACHE_STRIDE(a);
-        EACH (c, FIELD_COMPONENTS)
-          if (staggered(c, a))
-            cache->value[c][index] = cache->value[c][index + (side ? -1 : 1) * CACHE_STRIDE(a)];
-      }
-      team_sync();
-    }
+// Replaces what the `part` of the cache holds of cells outside the walls.
+KERNEL_INLINE void cache_mirror(FieldCache *cache, const Grid *grid, const real *field_values,
+                                const int corner[3], const Box *part) {
+  const Box within = grid_within_walls(grid, box_grow(grid->own, DIM, REACH, REACH));
+  const Box inside = around_tile(&within, corner, REACH);
+  bool all_inside = true;
+  EACH (a, DIM) all_inside &= inside.lo[a] == part->lo[a] && inside.hi[a] == part->hi[a];
+  if (all_inside) return;
+  TEAM_EACH (index, CACHE_SIZE) {
+    int place[3], cell[3];
+    EACH (a, 3) place[a] = index / CACHE_STRIDE(a) % CACHE_CELLS(a);
+    EACH (a, 3) cell[a] = a < DIM ? corner[a] - REACH + place[a] : 0;
+    if (box_contains(part, place) && !box_contains(&inside, place))
+      EACH (c, FIELD_COMPONENTS)
+        cache->value[c][index] = field_or_image(grid, field_values, c, cell);
+  }
+  team_sync();
 }
 
 // Ends with the team in step.
 KERNEL_INLINE void cache_fill(FieldCache *cache, const Grid *grid, const real *field_values,
                               const int corner[3]) {
-  const Box known = box_grow(grid->own, DIM, 1, 1), part = around_tile(&known, corner, 1);
+  const Box known = box_grow(grid->own, DIM, REACH, REACH);
+  const Box part = around_tile(&known, corner, REACH);
   TEAM_EACH_3D (place, part, CACHE_CELLS(0), CACHE_CELLS(1), CACHE_CELLS(2)) {
     const real *first = field_values + index_around_tile(&grid->field, corner, place);
     const int index = place[0] + place[1] * CACHE_STRIDE(1) + place[2] * CACHE_STRIDE(2);
@@ -40,43 +44,44 @@ KERNEL_INLINE void cache_fill(FieldCache *cache, const Grid *grid, const real *f
       lane_store(&cache->value[c][index], lane_load(first + c * grid->field.size), LANES);
   }
   team_sync();
-  cache_mirror(cache, grid, corner);
+  cache_mirror(cache, grid, field_values, corner, &part);
 }
 
-KERNEL_INLINE Reals cell_fraction(Ints fixed) {
-  return lane_to_reals(fixed) * (real)(1.0 / ONE_CELL);
+// Summed by differences, so that a uniform field is felt exactly.
+KERNEL_INLINE Reals interpolate(const Reals *value, const Reals beyond[NODES]) {
+  Reals sum = value[0];
+  EACH (k, ORDER) sum = lane_fma(beyond[k + 1], value[k + 1] - value[k], sum);
+  return sum;
 }
 
-KERNEL_INLINE Reals lerp(Reals from, Reals to, Reals weight) {
-  return lane_fma(weight, to - from, from);
-}
-
-// Interpolates each component linearly, straight from its staggered points.
+// Interpolates each component with the particle's shape, straight from its staggered points.
 KERNEL_INLINE void gather_fields(const FieldCache *cache, const Ints position[DIM],
                                  Reals field[FIELD_COMPONENTS]) {
+  enum { ROWS = DIM == 1 ? 1 : DIM == 2 ? NODES : NODES * NODES };
   Ints offset[DIM][2]; // [axis][whether staggered]
-  Reals weight[DIM][2];
+  Reals beyond[3][2][NODES];
   EACH (a, DIM)
     EACH (half, 2) {
-      const Ints shifted = position[a] + (half ? ONE_CELL / 2 : (int)ONE_CELL);
-      offset[a][half] = (shifted >> (int)FRACTION_BITS) * CACHE_STRIDE(a);
-      weight[a][half] = cell_fraction(shifted & (ONE_CELL - 1));
+      const Ints shifted = position[a] + (REACH * ONE_CELL - half * (ONE_CELL / 2));
+      offset[a][half] = shape_first(shifted) * CACHE_STRIDE(a);
+      shape_shares(shifted, shape_first(shifted), beyond[a][half]);
     }
 
   EACH (c, FIELD_COMPONENTS) {
     Ints index = offset[0][staggered(c, 0)];
     EACH (a, DIM - 1) index += offset[a + 1][staggered(c, a + 1)];
-    Reals rows[1 << (DIM - 1)];
-    EACH (row, 1 << (DIM - 1)) {
+    Reals rows[ROWS];
+    EACH (row, ROWS) {
       const real *first =
-          cache->value[c] + (row & 1) * CACHE_STRIDE(1) + (row >> 1) * CACHE_STRIDE(2);
-      Reals pair[2];
-      lane_gather_pair(first, index, pair);
-      rows[row] = lerp(pair[0], pair[1], weight[0][staggered(c, 0)]);
+          cache->value[c] + row % NODES * CACHE_STRIDE(1) + row / NODES * CACHE_STRIDE(2);
+      Reals value[NODES];
+      lane_gather_pair(first, index, value);
+      if (ORDER > 1) lane_gather_pair(first + ORDER - 1, index, value + ORDER - 1);
+      rows[row] = interpolate(value, beyond[0][staggered(c, 0)]);
     }
-    EACH (a, DIM - 1)
-      EACH (row, 1 << (DIM - 2 - a))
-        rows[row] = lerp(rows[2 * row], rows[2 * row + 1], weight[a + 1][staggered(c, a + 1)]);
+    EACH (plane, ROWS / NODES)
+      rows[plane] = interpolate(&rows[NODES * plane], beyond[1][staggered(c, 1)]);
+    if (DIM == 3) rows[0] = interpolate(rows, beyond[2][staggered(c, 2)]);
     field[c] = rows[0];
   }
 }

@@ -3,57 +3,15 @@
 #pragma once
 
 #include "base/tally_kernel.h"
-#include "particles/advance.h"
-#include "particles/pages.h"
+#include "particles/bounds.h"
 
 // A little longer than a list of upstream plasma, and within 48 KiB of shared memory in 3D.
-enum { ROUND = DIM == 3 ? 2560 : 5120 };
+enum { ROUND = 5 * (DIM == 1 ? 1024 : 2 * TILE(0) * TILE(1) * TILE(2) / (DIM - 1)) };
 
 typedef struct {
   int count, tail_taken;
   uint16_t hole[ROUND]; // counted from the start of the round
 } Leavers;
-
-// Where particles may stay, and the walls that turn them back, as positions in the tile.
-typedef struct {
-  int lo[DIM], hi[DIM];
-  int mirror[DIM][2]; // a position p beyond the wall becomes mirror - p
-  bool has_mirror;
-} Bounds;
-
-KERNEL_INLINE bool wall_turns_back(WallKind kind) {
-  return kind == WALL_REFLECTS || kind == WALL_INJECTOR;
-}
-
-KERNEL_INLINE Bounds tile_bounds(const Advance *advance, const Shard *shard) {
-  const Box stay = box_overlap(advance->keep, advance->walls);
-  Bounds bounds;
-  bounds.has_mirror = false;
-  EACH (a, DIM) {
-    bounds.lo[a] = clamp_int(stay.lo[a] - shard->corner[a], 0, TILE(a)) * ONE_CELL;
-    bounds.hi[a] = clamp_int(stay.hi[a] - shard->corner[a], 0, TILE(a)) * ONE_CELL;
-    EACH (side, 2) {
-      const int wall = (side ? advance->walls.hi[a] : advance->walls.lo[a]) - shard->corner[a];
-      const bool near =
-          wall_turns_back(advance->wall_kind[a][side]) && wall >= 0 && wall <= TILE(a);
-      const int out_of_reach = side ? TILE(a) + 2 : -2;
-      bounds.mirror[a][side] = 2 * (near ? wall : out_of_reach) * ONE_CELL - 1;
-      bounds.has_mirror = bounds.has_mirror || near;
-    }
-  }
-  return bounds;
-}
-
-KERNEL_INLINE Ints bounds_mirror(const Bounds *bounds, int axis, Ints position) {
-  return lane_min(lane_max(position, bounds->mirror[axis][0] - position),
-                  bounds->mirror[axis][1] - position);
-}
-
-KERNEL_INLINE Ints bounds_outside(const Bounds *bounds, const Ints position[DIM]) {
-  Ints outside = lane_ints(0);
-  EACH (a, DIM) outside |= (position[a] < bounds->lo[a]) | (position[a] >= bounds->hi[a]);
-  return outside;
-}
 
 // Notes the lanes of `outside` among the particles from `first` up to `length` in the round.
 KERNEL_INLINE void leavers_note(Leavers *leavers, Ints outside, int first, int length) {
@@ -63,7 +21,7 @@ KERNEL_INLINE void leavers_note(Leavers *leavers, Ints outside, int first, int l
       leavers->hole[team_add(&leavers->count, 1)] = (uint16_t)(first + l);
 }
 
-// The position is mirrored just as bounds_mirror did it for the deposit.
+// The position is mirrored just as bounds_stop did it for the deposit.
 KERNEL_INLINE void meet_walls(const Advance *advance, Particle *particle) {
   bool absorbed = false;
   EACH (a, DIM)
@@ -72,7 +30,7 @@ KERNEL_INLINE void meet_walls(const Advance *advance, Particle *particle) {
       const WallKind kind = advance->wall_kind[a][side];
       if (kind == WALL_NONE || (particle->cell[a] >= wall) != side) continue;
       absorbed = absorbed || kind == WALL_ABSORBS;
-      if (!wall_turns_back(kind)) continue;
+      if (kind == WALL_ABSORBS) continue;
       particle->cell[a] = 2 * wall - 1 - particle->cell[a];
       particle->fraction[a] = ONE_CELL - 1 - particle->fraction[a];
       particle->u[a] = -particle->u[a];

@@ -4,7 +4,7 @@
 #include "backend/kernel.h"
 #include "particles/store.h"
 
-#define TILE(axis) TILE_CELLS(DIM, axis)
+enum { TILE_PLANES = TILE_CELLS(DIM, 1, 0) }; // along x, for shapes of any order
 
 typedef struct {
   int position[DIM][PAGE_SLOTS]; // from the corner of the tile, ONE_CELL to a cell
@@ -13,24 +13,6 @@ typedef struct {
 
 KERNEL_INLINE Shard store_shard(const Store *store, int64_t team_index) {
   return shard_of_team(store, team_index, DIM);
-}
-
-// The part of a box from one cell before a tile to `beyond` cells after it, counted from that cell.
-KERNEL_INLINE Box around_tile(const Box *box, const int corner[3], int beyond) {
-  Box part = {{0, 0, 0}, {1, 1, 1}};
-  EACH (a, DIM) {
-    part.lo[a] = max_int(box->lo[a] - corner[a] + 1, 0);
-    part.hi[a] = min_int(box->hi[a] - corner[a], TILE(a) + beyond) + 1;
-  }
-  return part;
-}
-
-// Where a place counted that way lies in an array.
-KERNEL_INLINE int64_t index_around_tile(const Layout *layout, const int corner[3],
-                                        const int place[3]) {
-  int64_t index = 0;
-  EACH (a, DIM) index += (corner[a] - 1 + place[a] - layout->origin[a]) * layout_stride(layout, a);
-  return index;
 }
 
 KERNEL_INLINE int *list_pages(const Store *store, int64_t list) {

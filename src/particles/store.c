@@ -15,7 +15,7 @@ static double moving_share(const Deck *deck, const Domain *domain, const Store *
   double square = 0;
   for (int a = 0; a < deck->dim; a++) {
     const double faces = box_size(&store->tiles, a) + (domain->ranks[a] > 1);
-    const double per_cell = a == 0 && domain->moving ? 1.0 / TILE_CELLS(deck->dim, 0)
+    const double per_cell = a == 0 && domain->moving ? 1.0 / (1 << store->tile_bits[0])
                                                      : faces / box_size(&domain->grid.own, a);
     square += per_cell * per_cell;
   }
@@ -45,7 +45,7 @@ void store_create(Store *store, Memory *memory, const Deck *deck, const Domain *
   double tile_particles = deck->ppc0;
   int64_t tiles = 1;
   for (int a = 0; a < 3; a++) {
-    const int size = TILE_CELLS(deck->dim, a);
+    const int size = 1 << store->tile_bits[a];
     store->tile_slots[a] =
         a == 0 && domain->moving ? box_size(&widest, a) / size + 2 : box_size(&store->tiles, a);
     tiles *= store->tile_slots[a];
@@ -89,8 +89,9 @@ void store_start(Store *store) { fill_free_pages(store, device_teams()); }
 void store_set_grid(Store *store, const Grid *grid) {
   store->grid = *grid;
   for (int a = 0; a < 3; a++) {
-    store->tiles.lo[a] = grid->own.lo[a] / TILE_CELLS(grid->dim, a);
-    store->tiles.hi[a] = (int)divide_up(grid->own.hi[a], TILE_CELLS(grid->dim, a));
+    store->tile_bits[a] = TILE_BITS(grid->dim, grid->shape_order, a);
+    store->tiles.lo[a] = grid->own.lo[a] >> store->tile_bits[a];
+    store->tiles.hi[a] = (int)divide_up(grid->own.hi[a], 1 << store->tile_bits[a]);
   }
 }
 

@@ -15,7 +15,14 @@ enum { FRACTION_BITS = 24, ONE_CELL = 1 << FRACTION_BITS };
 
 enum { PAGE_SLOTS = 128 };
 
-#define TILE_CELLS(dim, axis) ((axis) >= (dim) ? 1 : (dim) == 3 ? 8 : (axis) == 0 ? 32 : 16)
+// Tiles are as large as lets their fields and sums fit in 48 KiB of a GPU's shared memory.
+#define TILE_HALVINGS(order) (((order) > 1) + FORESHOCK_DOUBLE)
+#define TILE_BITS(dim, order, axis)                                                                \
+  ((axis) >= (dim) ? 0                                                                             \
+   : (axis) == 0   ? ((dim) == 3 ? 3 : 5)                                                          \
+   : (axis) == 1   ? 6 - (dim)-TILE_HALVINGS(order) / 2                                            \
+                   : 3 - TILE_HALVINGS(order))
+#define TILE_CELLS(dim, order, axis) (1 << TILE_BITS(dim, order, axis))
 
 // A particle outside any list.
 typedef struct {
@@ -50,6 +57,7 @@ typedef struct {
 
 typedef struct {
   Grid grid;
+  int tile_bits[3];  // a tile is 2 to this power cells long
   Box tiles;         // those that this rank has part of
   int tile_slots[3]; // lists are indexed modulo these, so that cuts can move
   int shards, species_count;
@@ -104,7 +112,7 @@ INLINE Shard shard_of_team(const Store *store, int64_t team_index, int dim) {
   int tile[3];
   box_cell(&store->tiles, team_index / store->shards, dim, tile);
   Shard shard;
-  EACH (a, 3) shard.corner[a] = tile[a] * TILE_CELLS(dim, a);
+  EACH (a, 3) shard.corner[a] = tile[a] << (a < dim ? store->tile_bits[a] : 0);
   shard.first_list = store_list(store, tile, (int)(team_index % store->shards), 0);
   return shard;
 }
@@ -126,3 +134,13 @@ INLINE real particle_kinetic(const Particle *particle) {
 DECLARE_KERNEL(fill_free_pages, Store, int64_t)
 DECLARE_KERNEL(claim_slots, Store, int64_t)
 DECLARE_KERNEL(place_particles, Store, int64_t)
+
+// Declares a kernel that is compiled for each order of the shapes; `name` picks one by the grid.
+#define DECLARE_SHAPED_KERNEL(name, Args)                                                          \
+  DECLARE_KERNEL(name##_order_1, Args, int64_t)                                                    \
+  DECLARE_KERNEL(name##_order_2, Args, int64_t)                                                    \
+  DECLARE_KERNEL(name##_order_3, Args, int64_t)                                                    \
+  static inline void name(const Args *args, int64_t teams) {                                       \
+    const int order = args->grid.shape_order;                                                      \
+    (order == 1 ? name##_order_1 : order == 2 ? name##_order_2 : name##_order_3)(args, teams);     \
+  }

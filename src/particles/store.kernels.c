@@ -6,10 +6,14 @@ TEAM_KERNEL(fill_free_pages, Store) {
   if (team.index == 0 && team_leader()) *args->free_count = args->page_count;
 }
 
-KERNEL_INLINE int64_t list_for(const Store *store, const Particle *particle) {
+// Takes entry i of the transit buffer, and returns the list that it belongs in, or -1 for none.
+KERNEL_INLINE int64_t take_arrival(const Store *store, int64_t i, Particle *particle) {
+  *particle = store->transit.particles[i];
+  if (particle->species == NO_SPECIES) return -1;
+  particle_wrap(&store->grid, particle);
   int tile[3];
-  EACH (a, 3) tile[a] = a < DIM ? (int)((unsigned)particle->cell[a] / TILE(a)) : 0;
-  const uint64_t scattered = (unsigned)particle->fraction[0] * 0x9e3779b9U;
+  EACH (a, 3) tile[a] = a < DIM ? particle->cell[a] >> store->tile_bits[a] : 0;
+  const uint64_t scattered = (unsigned)particle->fraction[0] * SCATTER;
   return store_list(store, tile, (int)(scattered * (unsigned)store->shards >> 32),
                     particle->species);
 }
@@ -17,10 +21,9 @@ KERNEL_INLINE int64_t list_for(const Store *store, const Particle *particle) {
 TEAM_KERNEL(claim_slots, Store) {
   const int length = store_broken(args) ? 0 : queue_length(&args->transit);
   LAUNCH_EACH (i, length) {
-    Particle particle = args->transit.particles[i];
-    if (particle.species == NO_SPECIES) continue;
-    particle_wrap(&args->grid, &particle);
-    const int64_t list = list_for(args, &particle);
+    Particle particle;
+    const int64_t list = take_arrival(args, i, &particle);
+    if (list < 0) continue;
     const int slot = args->slots[i] = atomic_add(&args->count[list], 1);
     if (slot % PAGE_SLOTS) continue;
 
@@ -35,15 +38,16 @@ TEAM_KERNEL(claim_slots, Store) {
 TEAM_KERNEL(place_particles, Store) {
   const int length = store_broken(args) ? 0 : queue_length(&args->transit);
   LAUNCH_EACH (i, length) {
-    Particle particle = args->transit.particles[i];
-    if (particle.species == NO_SPECIES) continue;
-    particle_wrap(&args->grid, &particle);
-    const int64_t list = list_for(args, &particle);
+    Particle particle;
+    const int64_t list = take_arrival(args, i, &particle);
+    if (list < 0) continue;
     if (store_tracks(args, particle.species)) *id_at(args, list, args->slots[i]) = particle.id;
     Page *page = page_holding(args, list, args->slots[i]);
     const int slot = args->slots[i] % PAGE_SLOTS;
-    EACH (a, DIM)
-      page->position[a][slot] = particle.cell[a] % TILE(a) * ONE_CELL + particle.fraction[a];
+    EACH (a, DIM) {
+      const int in_tile = particle.cell[a] & ((1 << args->tile_bits[a]) - 1);
+      page->position[a][slot] = in_tile * ONE_CELL + particle.fraction[a];
+    }
     EACH (a, 3) page->u[a][slot] = particle.u[a];
   }
 }

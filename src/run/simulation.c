@@ -9,7 +9,7 @@
 
 Advance simulation_advance(const Simulation *simulation) {
   return advance_prepare(simulation->deck, &simulation->domain, &simulation->store,
-                         &simulation->fields, front_at(simulation->deck, simulation->step));
+                         &simulation->fields, simulation->step);
 }
 
 void simulation_step(Simulation *simulation) {

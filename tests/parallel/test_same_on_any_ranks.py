@@ -5,6 +5,19 @@ from small_decks import AUDITED, EVERY_OUTPUT, assert_same_run, audit, box, run_
 
 TRANSPORTS = ("device", "staged", "put")
 WIDE_FILTER = {"algorithms.current_filters": 32}
+CUBIC_AND_WIDE = {
+    "algorithms.deposit.order": 3,
+    "algorithms.timestep.CFL": 0.6,
+    "algorithms.fieldsolver.delta_x": -0.05,
+    "algorithms.fieldsolver.delta_y": -0.03,
+    "algorithms.fieldsolver.beta_xy": 0.04,
+    "algorithms.fieldsolver.beta_zx": 0.02,
+    "particles.species.1.pusher": "Vay",
+}
+QUADRATIC_PRESET = {
+    "algorithms.deposit.order": 2,
+    "algorithms.fieldsolver.preset": "anti_cherenkov",
+}
 
 # Deck keys, steps, and the ways to run them: (threads, decomposition).
 CASES = {
@@ -55,6 +68,21 @@ CASES = {
         | {"setup.filling_fraction": 0, "setup.Bphi": 90, "output.fields.downsampling": [3, 1]},
         50,
         [(1, split(4, 1, balance=False)), (1, split(7, 1))],
+    ),
+    "quadratic_shock_with_the_preset": (
+        box([300, 9], "shock") | QUADRATIC_PRESET | {"algorithms.timestep.CFL": 0.7},
+        100,
+        [(2, split(3, 1)), (1, split(2, 3))],
+    ),
+    "cubic_shock_between_walls_with_a_wide_stencil": (
+        box([96, 5, 3], "shock", "walls", "walls") | CUBIC_AND_WIDE,
+        50,
+        [(1, split(3, 1, 1)), (1, split(1, 5, 1)), (1, split(2, 1, 3, balance=False))],
+    ),
+    "cubic_periodic_with_one_cell_a_rank": (
+        box([5, 2]) | CUBIC_AND_WIDE | {"particles.ppc0": 20},
+        50,
+        [(1, split(5, 1)), (1, split(2, 2))],
     ),
     "some_ranks_empty": (
         box([300, 4], "shock") | {"setup.filling_fraction": 0.05},

@@ -9,7 +9,7 @@
 
 #include <cmocka.h>
 
-enum { STEPS = 60, MAX_KEY_TEXT = 128 };
+enum { STEPS = 40, MAX_KEY_TEXT = 128 };
 
 static const char *deck_path;
 
@@ -38,14 +38,16 @@ static void set_list(char *text, const char *key, const char *const items[3], in
 }
 
 // No tile divides the grid.
-static void read_deck(Deck *deck, const Boundaries *boundaries, int dim) {
-  char text[5][MAX_KEY_TEXT];
+static void read_deck(Deck *deck, const Boundaries *boundaries, int dim, int order) {
+  char text[6][MAX_KEY_TEXT];
   snprintf(text[0], MAX_KEY_TEXT, "simulation.pgen='%s'", boundaries->pgen);
   set_list(text[1], "grid.resolution", (const char *[]){"70", "19", "9"}, dim);
   set_list(text[2], "grid.extent", (const char *[]){"[0,35]", "[0,9.5]", "[0,4.5]"}, dim);
   set_list(text[3], "grid.boundaries.fields", boundaries->fields, dim);
   set_list(text[4], "grid.boundaries.particles", boundaries->particles, dim);
-  deck_read(deck, deck_path, (const char *[]){text[0], text[1], text[2], text[3], text[4]}, 5, 1);
+  snprintf(text[5], MAX_KEY_TEXT, "algorithms.deposit.order=%d", order);
+  const char *keys[] = {text[0], text[1], text[2], text[3], text[4], text[5]};
+  deck_read(deck, deck_path, keys, sizeof keys / sizeof *keys, 1);
 }
 
 // The fields' integer sums, copied to the host.
@@ -98,9 +100,9 @@ static int64_t assert_continuity(const Sums *before, const Sums *current, const 
 static void check_continuity(const Boundaries *boundaries) {
   static Deck deck;
   static Simulation simulation;
-  for (int dim = 1; dim <= 3; dim++) {
+  for (int variant = 0; variant < 3 * MAX_SHAPE_ORDER; variant++) {
     Memory memory = {0};
-    read_deck(&deck, boundaries, dim);
+    read_deck(&deck, boundaries, variant % 3 + 1, variant / 3 + 1);
     simulation_create(&simulation, &memory, &deck, 0, 1, 0, STEPS);
     simulation_start(&simulation);
     simulation_load(&simulation);

@@ -1,6 +1,7 @@
 """Small decks for the physics tests, and their dumps as arrays."""
 
 import json
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +18,12 @@ PERIODIC = (["PERIODIC"], ["PERIODIC"])
 MIRRORS = (["CONDUCTOR"], ["REFLECT"])
 OPEN = (["MATCH"], ["ABSORB"])
 WALL_AND_INFLOW = (["CONDUCTOR", "MATCH"], ["REFLECT", "ABSORB"])
+
+YEE = ((0, 0, 0),) * 3
+
+# Extended stencils: one with nine different weights, and that of the anti-Cherenkov preset.
+LOPSIDED = ((-0.05, 0.03, 0.02), (0.06, -0.02, -0.01), (0.04, 0.05, -0.03))
+WIDE_ALONG_X = ((-1 / 16, 0, 0),) * 3
 
 # Particles move in the initial fields and do not act back.
 TEST_PARTICLES = {"algorithms.deposit.enable": False, "algorithms.fieldsolver.enable": False}
@@ -59,6 +66,15 @@ def lorentz_factor(u):
     return np.sqrt(1 + np.sum(np.square(u), axis=0))
 
 
+def spline(order, distance):
+    """The particle shape, in its textbook closed form."""
+    powers = (
+        (-1) ** k * math.comb(order + 1, k) * np.maximum(distance + (order + 1) / 2 - k, 0) ** order
+        for k in range(order + 2)
+    )
+    return sum(powers) / math.factorial(order)
+
+
 def mesh(dump, name):
     """A scalar mesh, or the three components of a vector mesh stacked, in double precision."""
     record = dump["meshes"][name]
@@ -82,12 +98,17 @@ class Experiment:
     sides: list = ()  # boundaries of the first axes; the others are periodic
     larmor: float = 1.0
     skin_depth: float = 1.0
+    order: int = 1
+    stencil: tuple = YEE  # delta_a at [a][a], beta_ab at [a][b]
 
     def __post_init__(self):
         self.dim = len(self.cells)
-        self.dt = self.cfl * self.dx / np.sqrt(self.dim)
         self.size = np.array(self.cells) * self.dx
         self.sides = [*self.sides, PERIODIC, PERIODIC, PERIODIC][: self.dim]
+
+    @property
+    def dt(self):
+        return self.cfl * self.dx / np.sqrt(self.dim)
 
     def deck(self, keys):
         keys = {
@@ -101,6 +122,12 @@ class Experiment:
             "scales.skindepth0": self.skin_depth,
             "algorithms.current_filters": self.filters,
             "algorithms.timestep.CFL": self.cfl,
+            "algorithms.deposit.order": self.order,
+            **{
+                "algorithms.fieldsolver." + (f"delta_{a}" if a == b else f"beta_{a}{b}"): weight
+                for a, row in zip(AXES, self.stencil, strict=True)
+                for b, weight in zip(AXES, row, strict=True)
+            },
             "particles.ppc0": self.ppc,
             "checkpoint.keep": 0,
             "output.interval": 10**9,

@@ -7,15 +7,18 @@ import pytest
 from experiment import (
     ALL_PARTICLES,
     EPSILON,
+    LOPSIDED,
     MIRRORS,
     OPEN,
     PERIODIC,
     WALL_AND_INFLOW,
+    WIDE_ALONG_X,
     Experiment,
     fields_every,
     mesh,
     setup,
     smoke,
+    spline,
     within,
 )
 
@@ -34,11 +37,12 @@ def filtered_charge(box, result):
     shape = np.array(box.cells) * (1 + np.array(walled))
     density = np.zeros(shape)
     for species, charge in ((1, -1), (2, 1)):
-        cell, fraction = np.divmod(box.particles(result, species)[0] / box.dx, 1)
-        for corner in itertools.product((0, 1), repeat=box.dim):
-            high = np.array(corner)[:, None]
-            weight = np.prod(np.where(high, fraction, 1 - fraction), axis=0)
-            node = (cell.astype(int) + high) % shape[:, None]
+        place = box.particles(result, species)[0] / box.dx
+        first = np.floor(place - (box.order - 1) / 2).astype(int)
+        for corner in itertools.product(range(box.order + 1), repeat=box.dim):
+            node = first + np.array(corner)[:, None]
+            weight = np.prod(spline(box.order, place - node), axis=0)
+            node %= shape[:, None]
             np.add.at(density, tuple(node), charge * weight / box.ppc)
     for a in range(box.dim):
         if walled[a]:
@@ -56,6 +60,18 @@ def interior(box, edge):
     if edge:
         slices[0] = slice(slices[0].start, min(edge + 1, slices[0].stop))
     return tuple(slices)
+
+
+def faraday_difference(box, values, axis):
+    def shifted(shift, beside=0, other=0):
+        return np.roll(np.roll(values, -shift, axis), beside, other)
+
+    delta, others = box.stencil[axis][axis], set(range(box.dim)) - {axis}
+    alpha = 1 - 3 * delta - 2 * sum(box.stencil[axis][b] for b in others)
+    total = alpha * (shifted(1) - values) + delta * (shifted(2) - shifted(-1))
+    for b, side in itertools.product(others, (-1, 1)):
+        total += box.stencil[axis][b] * (shifted(1, side, b) - shifted(0, side, b))
+    return total
 
 
 def check_constraints(foreshock, box, keys, long_relativistic=False, **options):
@@ -77,7 +93,10 @@ def check_constraints(foreshock, box, keys, long_relativistic=False, **options):
     within(f"{name}, from the dumps", divergence * per_field - charge, limit)
     within(f"{name}, from the history", result.history["gauss_residual"], limit)
 
-    divergence = sum(np.roll(b[a], -1, a) - b[a] for a in range(box.dim))[inside]
+    divergence = sum(faraday_difference(box, b[a], a) for a in range(box.dim))[inside]
+    for a in range(box.dim):  # a wide stencil reaches one cell further towards a wall or layer
+        if np.any(box.stencil) and box.sides[a] != PERIODIC:
+            divergence = divergence.take(range(divergence.shape[a] - 1), a)
     within("dx div B over largest B", divergence / np.abs(b).max(), random_walk)
 
 
@@ -96,6 +115,20 @@ def test_behind_the_injector(foreshock, cells, flow):
     filters, keys = FLOWS[flow]
     box = Experiment(cells, 300, "shock", masses=(1, 16), filters=filters, sides=[WALL_AND_INFLOW])
     check_constraints(foreshock, box, setup(temperature=0.05, **OBLIQUE, **keys))
+
+
+@pytest.mark.parametrize(
+    ("order", "stencil"),
+    [smoke(2, WIDE_ALONG_X), (3, LOPSIDED), (1, LOPSIDED)],
+    ids=["quadratic, preset", "cubic, lopsided", "linear, lopsided"],
+)
+@pytest.mark.parametrize("cells", [[203], [110, 19], [70, 7, 5]], ids=str)
+def test_with_other_shapes_and_stencils(foreshock, cells, order, stencil):
+    sides = [WALL_AND_INFLOW, (["CONDUCTOR"], ["REFLECT", "ABSORB"])]
+    box = Experiment(cells, 150, "shock", ppc=4, filters=1, sides=sides)
+    box.order, box.stencil = order, stencil
+    flow = setup(drift_ux=0.5, temperature=0.05, filling_fraction=0.2, injector_velocity=0.8)
+    check_constraints(foreshock, box, flow | setup(**OBLIQUE))
 
 
 def test_at_the_mass_ratio_of_hydrogen(foreshock):
@@ -134,6 +167,8 @@ def test_with_walls_beside_a_receding_injector(foreshock, cells, side):
     ],
     ids=lambda value: str(value).replace("'", ""),
 )
-def test_on_thin_and_ragged_grids(foreshock, cells, filters, sides):
+@pytest.mark.parametrize("order", [1, 3])
+def test_on_thin_and_ragged_grids(foreshock, cells, filters, sides, order):
     box = Experiment(cells, 200, "uniform", dx=0.5, ppc=4, cfl=0.95, filters=filters, sides=sides)
+    box.order = order
     check_constraints(foreshock, box, setup(temperature=0.5, **OBLIQUE))

@@ -13,6 +13,8 @@ from experiment import (
     within,
 )
 
+from conftest import settings
+
 GRIDS = [[45], [37, 19], [11, 9, 10]]
 THETA, PHI = np.radians([60, 30])
 OBLIQUE = {"Btheta": 60, "Bphi": 30}
@@ -24,6 +26,10 @@ def rotate(vector, axis, angle):
     return parallel + (vector - parallel) * np.cos(angle) + np.cross(axis, vector) * np.sin(angle)
 
 
+def pushed_by(pusher):
+    return settings({f"particles.species.{s}.pusher": pusher for s in (1, 2)})
+
+
 def shift_error(box, start, end, shift):
     """How far a rigid periodic shift misses the cloud `end`, from the phase of its longest wave."""
     k = 2 * np.pi / box.size[:, None]
@@ -32,15 +38,16 @@ def shift_error(box, start, end, shift):
 
 
 @pytest.mark.parametrize("cells", GRIDS, ids=str)
-def test_gyration(foreshock, cells):
-    box = Experiment(cells, steps=500, ppc=0.3, masses=(1, 4), larmor=2)
+@pytest.mark.parametrize(("pusher", "order"), [("Boris", 1), ("Vay", 2)])
+def test_gyration(foreshock, cells, pusher, order):
+    box = Experiment(cells, steps=500, ppc=0.3, masses=(1, 4), larmor=2, order=order)
     u0, field = np.array([1.0, -2.0, 0.5]), 3.0
     keys = setup(u=u0, Bmag=field, **OBLIQUE) | TEST_PARTICLES | ALL_PARTICLES
-    result = box.run(foreshock, keys)
+    result = box.run(foreshock, keys, *pushed_by(pusher))
 
     gamma = lorentz_factor(u0)
     for species, charge_to_mass in ((1, -1), (2, 1 / 4)):
-        # Boris turns by 2 atan(omega dt / 2) in a step. Each step may round u once, and the place.
+        # Both turn by 2 atan(omega dt / 2) in a step. Each step may round u once, and the place.
         turn = -2 * np.arctan(charge_to_mass * field / (box.larmor * gamma) * box.dt / 2)
         path = np.array([rotate(u0, B_DIRECTION, turn * (n + 1)) for n in range(box.steps)])
         (start, _), (end, u) = box.particles(result, species, 0), box.particles(result, species)
@@ -68,6 +75,35 @@ def test_drift_across_the_field(foreshock, cells):
         error = shift_error(box, start, end, drift * duration)
         within("drift, velocity", error / duration, second_order)
         within("drift, u after whole turns", u, 2 * np.pi * turns * second_order)
+
+
+def test_only_vay_lets_a_fast_flow_cross_a_strong_field_freely(foreshock):
+    box = Experiment([45], steps=200, ppc=1)
+    u0 = np.array([-10.0, 0, 0])
+    keys = setup(drift_ux=10, u=u0, Bmag=8, **OBLIQUE) | TEST_PARTICLES | ALL_PARTICLES
+    stray = {
+        pusher: box.particles(box.run(foreshock, keys, *pushed_by(pusher)), 1)[1].T / 10 - u0 / 10
+        for pusher in ("Boris", "Vay")
+    }
+    # The rounding of E and B leaves a force of epsilon times either.
+    rounding = 4 * EPSILON * 8 / 10 * box.steps * box.dt
+    within("free drift with Vay, u", stray["Vay"], rounding)
+    assert np.abs(stray["Boris"]).max() > 100 * rounding
+
+
+def test_a_heavy_ion_keeps_kicks_smaller_than_its_last_place(foreshock):
+    """A cold ion gyrates in the drifting frame. Each kick is a tenth of the spacing of its ux."""
+    box = Experiment([32], steps=200_000, ppc=1, masses=(1, 1836))
+    drift, gyration, turn = 0.1, 1e-4, np.pi / 2
+    field = turn * 1836 * (1 + drift**2) / (box.steps * box.dt)
+    keys = setup(drift_ux=drift, u=[-drift, gyration, 0], Bmag=field, Btheta=90)
+    keys |= TEST_PARTICLES | ALL_PARTICLES | {"output.stats.enable": False}
+    u = box.particles(box.run(foreshock, keys, *pushed_by("Vay")), 2)[1]
+    spacing = float(np.spacing(np.float32(drift)))
+    assert gyration * turn / box.steps < spacing / 8
+    # Rounding at random walks by under half a spacing a step. The drift itself is known to one.
+    expected = [-drift + gyration * np.hypot(1, drift), 0, 0]
+    within("gyration of a heavy ion, u", u.T - expected, 2 * spacing * np.sqrt(box.steps))
 
 
 def test_the_orbit_is_the_same_ten_million_cells_away(foreshock):

@@ -5,15 +5,19 @@ import pytest
 from experiment import (
     EPSILON,
     EVERY_AXIS,
+    LOPSIDED,
     MIRRORS,
     OPEN,
     PERIODIC,
+    WIDE_ALONG_X,
+    YEE,
     Experiment,
     along,
     fields_every,
     mesh,
     setup,
     smoke,
+    spline,
     within,
 )
 
@@ -29,6 +33,15 @@ def grid_wave_vector(box, k):
     return 2 / box.dx * np.sin(k * box.dx / 2)
 
 
+def vacuum_square(box, k):
+    """The curl of the curl, by the dispersion relation of Blinne et al. (2018)."""
+    cosine, total = np.cos(np.multiply(k, box.dx)), 0
+    for a, row in enumerate(box.stencil):
+        beside = sum(2 * row[b] * (cosine[b] - 1) for b in range(3) if b != a)
+        total += grid_wave_vector(box, k[a]) ** 2 * (1 + row[a] * (2 * cosine[a] - 2) + beside)
+    return total
+
+
 def leapfrog_frequency(box, square):
     return 2 / box.dt * np.arcsin(np.sqrt(square) * box.dt / 2)
 
@@ -42,13 +55,17 @@ def across(k):
 @pytest.mark.parametrize(
     ("cells", "modes"), [([37], [5]), ([37, 19], [5, 2]), ([13, 9, 11], [2, 1, 3])], ids=str
 )
-def test_light_in_vacuum(foreshock, cells, modes):
+@pytest.mark.parametrize(("wide", "correction"), [(False, 1), (True, 1.025)])
+def test_light_in_vacuum(foreshock, cells, modes, wide, correction):
     box = Experiment(cells, steps=40, ppc=0, cfl=0.95)
+    if wide:
+        box.stencil, box.cfl = LOPSIDED, 0.8
     k = box.wave_vector(modes)
     grid_k = grid_wave_vector(box, k)
-    result = box.run(foreshock, setup(k=k, E=across(grid_k)) | fields_every(2, "E"))
+    keys = setup(k=k, E=across(grid_k)) | {"algorithms.timestep.correction": correction}
+    result = box.run(foreshock, keys | fields_every(2, "E"))
 
-    expected = leapfrog_frequency(box, grid_k @ grid_k)  # exact for the Yee scheme
+    expected = leapfrog_frequency(box, correction**2 * vacuum_square(box, k))  # exact
     waves = box.mode_history(result, "E", modes)
     for component in np.flatnonzero(across(grid_k)):
         error = frequency(waves[:, component], 2 * box.dt) / expected - 1
@@ -56,17 +73,25 @@ def test_light_in_vacuum(foreshock, cells, modes):
 
 
 def plasma_response(box, k, component):
-    """What the filter and the shapes leave of the plasma frequency squared. Linear gather and
-    deposit overlap in a cubic spline, or a quadratic one along the current's own axis."""
-    s = np.sin(k * box.dx / 2) ** 2
-    return np.prod((1 - s) ** box.filters * (1 - s * along(component, 3, 1 / 2, 2 / 3)))
+    """What the filter and the shapes leave of the plasma frequency squared. Gather and deposit
+    overlap in a spline of order 2 p + 1, or of order 2 p along the current's own axis."""
+    response, cells = 1, np.arange(-4, 5)
+    for a in range(3):
+        overlap = spline(2 * box.order + (a != component), cells) @ np.cos(k[a] * box.dx * cells)
+        response *= np.cos(k[a] * box.dx / 2) ** (2 * box.filters) * overlap
+    return response
 
 
 PLASMA_MODES = [along(axis, dim, 1, 0) for dim, axis in EVERY_AXIS] + [[1, 1], [1, 1, 1]]
 
 
-@pytest.mark.parametrize("modes", PLASMA_MODES, ids=str)
-def test_langmuir_and_light_waves_in_cold_plasma(foreshock, modes):
+@pytest.mark.parametrize(
+    ("modes", "order"),
+    [(modes, 1) for modes in PLASMA_MODES]
+    + [([1], 2), ([1], 3), ([1, 1], 2), ([1, 1], 3), ([0, 0, 1], 2), ([0, 1, 0], 3)],
+    ids=str,
+)
+def test_langmuir_and_light_waves_in_cold_plasma(foreshock, modes, order):
     cells = [18 if mode else 3 for mode in modes]
     box = Experiment(
         cells,
@@ -76,6 +101,7 @@ def test_langmuir_and_light_waves_in_cold_plasma(foreshock, modes):
         filters=2,
         larmor=0.3,
         skin_depth=0.5,
+        order=order,
     )
     k = box.wave_vector(modes)
     # On a diagonal, only a wave that has the same response in all its components is a pure mode.
@@ -119,11 +145,13 @@ BACKGROUND = {"Bmag": 1, "Btheta": 60, "Bphi": 30}
 PACKET_BOX = 384  # cells
 
 
-def split_packet(foreshock, dim, axis, sides, cfl, cells_travelled, wavelength, **background):
+def split_packet(
+    foreshock, dim, axis, sides, cfl, cells_travelled, wavelength, stencil, **background
+):
     """A packet in the middle of an axis parts into two of unit amplitude, one for each end."""
     steps = round(cells_travelled * np.sqrt(dim) / cfl)
     cells, sides = along(axis, dim, PACKET_BOX, 2), along(axis, dim, sides, PERIODIC)
-    box = Experiment(cells, steps, cfl=cfl, ppc=0, sides=sides)
+    box = Experiment(cells, steps, cfl=cfl, ppc=0, sides=sides, stencil=stencil)
     k = np.array(along(axis, 3, 2 * np.pi / (wavelength * box.dx), 0))
     keys = setup(k=k, E=2 * across(k), width=2 * np.pi * 20 / wavelength, **background)
     result = box.run(foreshock, keys | fields_every(steps, "E", "B"))
@@ -131,14 +159,15 @@ def split_packet(foreshock, dim, axis, sides, cfl, cells_travelled, wavelength, 
 
 
 @pytest.mark.parametrize(
-    ("dim", "axis", "cfl", "wavelength"),
-    [(1, 0, 0.1, 16), (1, 0, 1, 8), smoke(1, 0, 0.5, 1000)]
-    + [(dim, axis, (0.2, 0.5, 0.95)[axis], 16) for dim, axis in EVERY_AXIS],
+    ("dim", "axis", "cfl", "wavelength", "stencil"),
+    [(1, 0, 0.1, 16, YEE), (1, 0, 1, 8, YEE), smoke(1, 0, 0.5, 1000, YEE)]
+    + [(dim, axis, (0.2, 0.5, 0.95)[axis], 16, YEE) for dim, axis in EVERY_AXIS]
+    + [(2, 0, 0.7, 16, WIDE_ALONG_X), (3, 2, 0.7, 16, LOPSIDED)],
 )
-def test_matching_layers_reflect_under_one_percent(foreshock, dim, axis, cfl, wavelength):
+def test_matching_layers_reflect_under_one_percent(foreshock, dim, axis, cfl, wavelength, stencil):
     """The end is timed so that echoes from the front and the back of both layers are inside."""
     _, first, last = split_packet(
-        foreshock, dim, axis, OPEN, cfl, 320, wavelength, drift_ux=0.5, **BACKGROUND
+        foreshock, dim, axis, OPEN, cfl, 320, wavelength, stencil, drift_ux=0.5, **BACKGROUND
     )
     for name in "EB":
         upstream = mesh(first, name).reshape(3, -1)[:, :1]
@@ -147,15 +176,20 @@ def test_matching_layers_reflect_under_one_percent(foreshock, dim, axis, cfl, wa
 
 
 @pytest.mark.parametrize(("dim", "axis"), EVERY_AXIS)
-def test_conductors_mirror_a_wave_and_leave_the_normal_field(foreshock, dim, axis):
-    box, first, last = split_packet(foreshock, dim, axis, MIRRORS, 0.7, 400, 16, **BACKGROUND)
+@pytest.mark.parametrize("stencil", [YEE, LOPSIDED], ids=["Yee", "wide"])
+def test_conductors_mirror_a_wave_and_leave_the_normal_field(foreshock, dim, axis, stencil):
+    box, first, last = split_packet(
+        foreshock, dim, axis, MIRRORS, 0.7, 400, 16, stencil, **BACKGROUND
+    )
     np.testing.assert_array_equal(mesh(last, "B")[axis], mesh(first, "B")[axis])
     assert np.all(mesh(last, "B")[axis] > 0.4)
 
-    # Between conductors, tangential E is a sine series whose terms keep the Yee frequencies.
+    # Between conductors, tangential E is a sine series whose terms keep the grid's frequencies.
     start, end = (np.moveaxis(mesh(dump, "E"), axis + 1, -1) for dump in (first, last))
     odd = np.concatenate([start, 0 * start[..., :1], -start[..., :0:-1]], axis=-1)
     k = 2 * np.pi * np.fft.rfftfreq(2 * PACKET_BOX, box.dx)
-    phase = leapfrog_frequency(box, grid_wave_vector(box, k) ** 2) * box.steps * box.dt
+    phase = (
+        leapfrog_frequency(box, vacuum_square(box, along(axis, 3, k, 0 * k))) * box.steps * box.dt
+    )
     expected = np.fft.irfft(np.fft.rfft(odd) * np.cos(phase))[..., :PACKET_BOX]
     within("wave between conductors", end - expected, box.steps * EPSILON)

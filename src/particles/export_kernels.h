@@ -1,6 +1,8 @@
-#include "particles/export.h"
+// The kernel of export.h, for one ORDER.
+#pragma once
 
 #include "base/tally_kernel.h"
+#include "particles/export.h"
 #include "particles/gather.h"
 
 // A tracked particle is chosen by its id, so it is in every sample or in none.
@@ -12,7 +14,7 @@ KERNEL_INLINE bool in_sample(const Selection *selection, const Particle *particl
   return hash <= selection->highest_hash;
 }
 
-TEAM_KERNEL(select_particles, Selection) {
+SHAPED_KERNEL(select_particles, Selection) {
   TEAM_SHARED FieldCache cache;
   const Store *store = &args->store;
   const Shard shard = store_shard(store, export_team(store, args->first_team + team.index));

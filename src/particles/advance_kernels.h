@@ -1,5 +1,10 @@
+// The kernels of advance.h, for one ORDER.
+#pragma once
+
 #include "particles/deposit.h"
+#include "particles/gather.h"
 #include "particles/leavers.h"
+#include "particles/push.h"
 
 // LANES particles of a list.
 typedef struct {
@@ -47,14 +52,27 @@ KERNEL_INLINE void group_deposit(TileSums *sums, Crossings *crossings, const Gro
   const Reals charge = charge_where(present, species_charge);
   Ints to[DIM], middle[DIM];
   EACH (a, DIM) to[a] = aim[a];
-  EACH (a, DIM) middle[a] = group->position[a] + ((aim[a] - group->position[a]) >> 1);
-  if (bounds->has_mirror)
-    EACH (a, DIM) {
-      to[a] = bounds_mirror(bounds, a, to[a]);
-      middle[a] = bounds_mirror(bounds, a, middle[a]);
-    }
-  deposit_move(sums, crossings, charge, present, group->position, aim, to);
-  EACH (k, 3 - DIM) deposit_across(sums, DIM + k, charge, group->u[DIM + k] * cells_per_u, middle);
+  if (bounds->has_wall)
+    EACH (a, DIM) to[a] = bounds_stop(bounds, a, aim[a]);
+  deposit_move(sums, crossings, charge, present, group->position, to, bounds);
+
+  // Along an absent axis the current is q v. Dithered, since rounding would silence slow particles.
+  EACH (a, DIM) middle[a] = (group->position[a] + to[a]) >> 1;
+  const Reals dither = lane_to_reals((middle[0] & 255) * 2 - 255) * (real)(1.0 / 512);
+  EACH (k, 3 - DIM) {
+    const Reals cells = group->u[DIM + k] * cells_per_u;
+    deposit_at(sums, DIM + k, lane_fma(charge, cells, dither), middle, bounds);
+  }
+}
+
+KERNEL_INLINE void group_push(Group *group, const Reals field[FIELD_COMPONENTS],
+                              const Mover *mover) {
+  Reals change[3];
+  if (mover->pusher == PUSHER_VAY)
+    push_vay(group->u, field, mover->half_kick, change);
+  else
+    push_boris(group->u, field, mover->half_kick, change);
+  momentum_add(group->u, change, mover->dither);
 }
 
 // What a team keeps in shared memory.
@@ -83,7 +101,7 @@ KERNEL_INLINE void advance_round(Workspace *work, const Advance *advance, const 
       if (next < length) ahead = group_load(store, pages, next, length, bounds);
       gather_fields(&work->cache, group[g].position, field[g]);
     }
-    for (int g = 0; g < groups; g++) push_boris(group[g].u, field[g], mover->half_kick);
+    for (int g = 0; g < groups; g++) group_push(&group[g], field[g], mover);
     for (int g = 0; g < groups; g++) {
       cells_per_u[g] = advance->courant * lane_rsqrt(one_plus_square(group[g].u));
       group_move(&group[g], first + g * STRIDE, cells_per_u[g], aim[g]);
@@ -95,7 +113,7 @@ KERNEL_INLINE void advance_round(Workspace *work, const Advance *advance, const 
       group_deposit(&work->sums, &crossings, &group[g], lanes_before(length, index), mover->charge,
                     cells_per_u[g], aim[g], bounds);
     }
-    deposit_crossings(&work->sums, &crossings, mover->charge);
+    deposit_crossings(&work->sums, &crossings, mover->charge, bounds);
   }
 }
 
@@ -115,7 +133,7 @@ KERNEL_INLINE bool tile_within(const Box *box, const Grid *grid, const int corne
   return within;
 }
 
-TEAM_KERNEL(advance_shards, Advance) {
+SHAPED_KERNEL(advance_shards, Advance) {
   TEAM_SHARED Workspace work;
   const Store *store = &args->store;
   const Shard shard = store_shard(store, team.index);
@@ -131,7 +149,7 @@ TEAM_KERNEL(advance_shards, Advance) {
 
   for (int s = 0; s < store->species_count; s++) {
     const Mover mover = args->species[s];
-    const int old_count = mover.moves ? shard_count(store, &shard, s) : 0;
+    const int old_count = mover.pusher != PUSHER_NONE ? shard_count(store, &shard, s) : 0;
     int count = old_count;
     for (int start = last_round_start(count); start >= 0; start -= ROUND) {
       const int *pages = list_pages(store, shard.first_list + s) + start / PAGE_SLOTS;
@@ -144,7 +162,7 @@ TEAM_KERNEL(advance_shards, Advance) {
   sums_flush(&work.sums, 0, &args->grid, shard.corner, args->sums);
 }
 
-TEAM_KERNEL(evict_from_shards, Advance) {
+SHAPED_KERNEL(evict_from_shards, Advance) {
   TEAM_SHARED Leavers leavers;
   const Store *store = &args->store;
   const Shard shard = store_shard(store, team.index);
@@ -169,8 +187,8 @@ TEAM_KERNEL(evict_from_shards, Advance) {
   }
 }
 
-// The patches of Jz lie across x and y, as those of a charge do: one in 1D and 2D, two in 3D.
-TEAM_KERNEL(deposit_shard_charge, Advance) {
+// The charge takes the place of Jz, whose patches lie across x and y.
+SHAPED_KERNEL(deposit_shard_charge, Advance) {
   TEAM_SHARED TileSums sums;
   const Store *store = &args->store;
   const Shard shard = store_shard(store, team.index);
@@ -184,11 +202,8 @@ TEAM_KERNEL(deposit_shard_charge, Advance) {
     TEAM_EACH_LANES (i, count) {
       const Group group =
           group_load(store, list_pages(store, shard.first_list + s), i, count, &bounds);
-      Ints corner[CORNERS];
-      const Ints index = corner_charges(
-          charge_where(lanes_before(count, i), args->species[s].charge), group.position, corner);
-      EACH (k, CORNERS / patch_size(2))
-        sums_add(&sums, 2, index + k * SUMS_STRIDE(2), corner + k * patch_size(2));
+      const Reals charge = charge_where(lanes_before(count, i), args->species[s].charge);
+      deposit_at(&sums, 2, charge, group.position, &bounds);
     }
   }
   team_sync();
