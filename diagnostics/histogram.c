@@ -245,7 +245,7 @@ static double density_per_count(const Histogram *histogram, const Deck *deck) {
       counts *= spacing_on_scale(&histogram->deck, a);
   }
   counts *= cells[0] * cells[1] * cells[2];
-  return counts > 0 ? 1 / counts : 0;
+  return counts > 0 ? deck->species[histogram->species].weight / counts : 0;
 }
 
 static void describe_counts(const Histogram *histogram, const Deck *run, Node node,

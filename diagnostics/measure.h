@@ -126,10 +126,11 @@ typedef struct {
 } BlockMeans;
 DECLARE_KERNEL(average_blocks, BlockMeans, int64_t)
 
-// The particles of all species in each of a rank's planes along x.
+// The particles of all species in each of a rank's planes along x, summed by weight.
 typedef struct {
   Grid grid;
   Store store;
+  int64_t weight[MAX_SPECIES];
   int64_t *load;
 } PlaneCount;
 DECLARE_KERNEL(count_in_planes, PlaneCount, int64_t)

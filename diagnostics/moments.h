@@ -11,14 +11,15 @@ static inline Moment quantity_moment(const Quantity *quantity) {
 // What one particle's moment is multiplied by; 0 for a species that is left out.
 static inline double quantity_weight(const Quantity *quantity, const Deck *deck, int species) {
   if (!(quantity->species >> species & 1) || deck->ppc0 == 0) return 0;
+  const SpeciesDeck *kind = &deck->species[species];
   switch (quantity->kind) {
   case QUANTITY_COUNT:
     return 1;
   case QUANTITY_N:
-    return 1 / deck->ppc0;
+    return kind->weight / deck->ppc0;
   case QUANTITY_CHARGE:
-    return deck->species[species].charge / deck->ppc0;
+    return kind->weight * kind->charge / deck->ppc0;
   default:
-    return deck->species[species].mass / deck->ppc0;
+    return kind->weight * kind->mass / deck->ppc0;
   }
 }

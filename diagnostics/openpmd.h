@@ -45,7 +45,7 @@ typedef struct {
 typedef struct {
   Dataset position[3]; // VALUE_F64, along the deck's axes
   Dataset offset;      // VALUE_F32, all 0: one for every axis
-  Dataset weight;      // VALUE_F32, all 1
+  Dataset weight;      // VALUE_F32, all the species' weight
   Dataset momentum[3]; // four-velocity, half a step earlier
   Dataset id;          // VALUE_U64; this and the fields for a tracked species
   Dataset field[2][3]; // E and B

@@ -17,16 +17,17 @@ typedef struct {
     dataset_write_alone(dataset, &rows->start, &rows->count, rows->column);                        \
   } while (0)
 
-static void write_rows(SpeciesDump *datasets, const Deck *deck, const Rows *rows, bool tracked) {
+static void write_rows(SpeciesDump *datasets, const Deck *deck, const Rows *rows,
+                       const SpeciesDeck *species) {
   const Particle *p = rows->particles;
   for (int a = 0; a < deck->dim; a++)
     WRITE_COLUMN(&datasets->position[a], double,
                  deck->extent[a][0] +
                      (p[i].cell[a] + p[i].fraction[a] * (1.0 / ONE_CELL)) * deck->dx);
   WRITE_COLUMN(&datasets->offset, float, 0);
-  WRITE_COLUMN(&datasets->weight, float, 1);
+  WRITE_COLUMN(&datasets->weight, float, (float)species->weight);
   for (int c = 0; c < 3; c++) WRITE_COLUMN(&datasets->momentum[c], real, p[i].u[c]);
-  if (!tracked) return;
+  if (!species->tracking) return;
   WRITE_COLUMN(&datasets->id, uint64_t, p[i].id);
   for (int c = 0; c < FIELD_COMPONENTS; c++)
     WRITE_COLUMN(&datasets->field[c / 3][c % 3], real, rows->felt[i].value[c]);
@@ -37,7 +38,7 @@ void particle_dump_write(Dump *dump, const Simulation *simulation, Exporter *exp
   const Deck *deck = simulation->deck;
   const int capacity =
       (int)(staging->bytes / (int64_t)(sizeof(Particle) + sizeof(FeltField) + sizeof(double)));
-  const double weight = deck->ppc0 > 0 ? (double)deck->particles.stride / deck->ppc0 : 0;
+  const double per_particle = deck->ppc0 > 0 ? (double)deck->particles.stride / deck->ppc0 : 0;
   Rows rows = {.particles = (Particle *)staging->host};
   rows.felt = (FeltField *)(rows.particles + capacity);
   rows.column = rows.felt + capacity;
@@ -47,10 +48,11 @@ void particle_dump_write(Dump *dump, const Simulation *simulation, Exporter *exp
     const int64_t own = exporter_begin(exporter, &simulation->store, s, deck->particles.stride);
     if (deck->species[s].tracking) exporter_add_fields(exporter, simulation->fields.values);
     rows.start = ranks_sum_before(own);
-    SpeciesDump datasets = dump_species(dump, s, ranks_sum(own), VALUE_REAL, weight);
+    SpeciesDump datasets =
+        dump_species(dump, s, ranks_sum(own), VALUE_REAL, per_particle * deck->species[s].weight);
     for (; (rows.count = exporter_next(exporter, rows.particles, rows.felt, capacity));
          rows.start += rows.count)
-      write_rows(&datasets, deck, &rows, deck->species[s].tracking);
+      write_rows(&datasets, deck, &rows, &deck->species[s]);
     dump_species_close(&datasets);
   }
 }

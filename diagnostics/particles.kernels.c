@@ -84,14 +84,17 @@ TEAM_KERNEL(count_in_planes, PlaneCount) {
   TEAM_SHARED int load[TILE_PLANES];
   const Store *store = &args->store;
   const Shard shard = store_shard(store, team.index);
-  TEAM_EACH (x, TILE_PLANES) load[x] = 0;
-  team_sync();
   for (int s = 0; s < store->species_count; s++) {
+    TEAM_EACH (x, TILE_PLANES) load[x] = 0;
+    team_sync();
     const int count = shard_count(store, &shard, s);
     TEAM_EACH (i, count)
       team_add(&load[shard_particle(store, &shard, s, i).cell[0] - shard.corner[0]], 1);
+    team_sync();
+    TEAM_EACH (x, TILE_PLANES)
+      if (load[x])
+        atomic_add_long(&args->load[shard.corner[0] + x - args->grid.own.lo[0]],
+                        load[x] * args->weight[s]);
+    team_sync();
   }
-  team_sync();
-  TEAM_EACH (x, TILE_PLANES)
-    if (load[x]) atomic_add_long(&args->load[shard.corner[0] + x - args->grid.own.lo[0]], load[x]);
 }

@@ -24,33 +24,43 @@ bool tracker_due(const Simulation *simulation) {
   return deck_drives_shock(simulation->deck) && simulation->step % TRACK_PERIOD == 0;
 }
 
+// In 1024ths, so that sums are in integers.
+static int64_t whole_weight(const Deck *deck, int species) {
+  return llround(1024 * deck->species[species].weight);
+}
+
 static void count_planes(Tracker *tracker, const Simulation *simulation) {
   const Store *store = &simulation->store;
   const int planes = box_size(&store->grid.own, 0);
   device_zero(tracker->device_load, (size_t)planes * sizeof(int64_t));
-  count_in_planes(&(PlaneCount){store->grid, *store, tracker->device_load}, store_teams(store));
+  PlaneCount count = {.grid = store->grid, .store = *store, .load = tracker->device_load};
+  for (int s = 0; s < store->species_count; s++)
+    count.weight[s] = whole_weight(simulation->deck, s);
+  count_in_planes(&count, store_teams(store));
   device_copy(tracker->load, tracker->device_load, (size_t)planes * sizeof(int64_t));
   MPI_Allreduce(MPI_IN_PLACE, tracker->load, planes, MPI_INT64_T, MPI_SUM,
                 simulation->balancer.slab);
 }
 
 static double upstream_plane(const Deck *deck) {
-  return deck->ppc0 * (double)(deck->resolution[1] * deck->resolution[2]);
+  int64_t weights = 0;
+  for (int s = 0; s < deck->species_count; s++) weights += whole_weight(deck, s);
+  return (double)weights / deck->species_count * deck->ppc0 *
+         (double)(deck->resolution[1] * deck->resolution[2]);
 }
 
 // The front is where the density's excess over half the jump, summed from the wall, is largest.
 // That is the step that fits the profile best; neither noise nor a clump upstream can pull it away.
 static int find_front(const Tracker *tracker, const Simulation *simulation) {
-  enum { UNIT = 1024 }; // of a particle, so that sums are in integers
   const Box *own = &simulation->domain.grid.own;
   const Jump jump = jump_predict(simulation->deck);
   const double threshold = (1 + (jump.found ? jump.compression : USUAL_COMPRESSION)) / 2;
-  const int64_t level = llround(UNIT * threshold * upstream_plane(simulation->deck));
+  const int64_t level = llround(threshold * upstream_plane(simulation->deck));
 
   int64_t excess = 0, peak = INT64_MIN, with_lower_slabs;
   int front = 0;
   for (int x = own->lo[0]; x < own->hi[0]; x++) {
-    excess += UNIT * tracker->load[x - own->lo[0]] - level;
+    excess += tracker->load[x - own->lo[0]] - level;
     if (excess > peak) peak = excess, front = x + 1;
   }
   MPI_Scan(&excess, &with_lower_slabs, 1, MPI_INT64_T, MPI_SUM, simulation->balancer.row);

@@ -24,7 +24,7 @@ typedef struct {
   FrontFit fit; // the only state
   Shock shock;
   int64_t shock_step;          // that `shock` is of
-  int64_t *device_load, *load; // the particles in each of this rank's planes along x
+  int64_t *device_load, *load; // the weighted particles in each of this rank's planes along x
 } Tracker;
 
 void tracker_create(Tracker *tracker, Memory *memory, const Simulation *simulation);

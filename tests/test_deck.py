@@ -294,8 +294,8 @@ def test_a_damaged_deck_is_refused_or_read_as_tomllib_reads_it():
         ("larmor0 = 5.0", "larmor0 = 0.01", 11, "gyro frequency times dt is 8.74"),
         ("100.0", "1e30", 3, "the limit is 1e12"),
         ("mass = 25.0", "mass = 0.0", 21, "Photons"),
-        ("charge = 1.0", "charge = 2.0", 22, "opposite"),
-        ("[setup]", "[[particles.species]]\nmass = 4\n[setup]", 24, "two species, not 3"),
+        ("charge = 1.0", "charge = -2.0", 22, "opposite"),
+        ("charge = 1.0", "charge = 0.0", 22, "must be charged"),
     ],
 )
 def test_a_mistake_gets_its_line_and_a_remedy(old, new, line, remedy):
@@ -321,7 +321,7 @@ def test_all_mistakes_come_at_once_in_the_order_of_their_lines(line_end):
         ("mass = 25.0\n", "particles.species.2.mass: missing"),
         ("drift_ux = 0.15\n", "setup.drift_ux: missing"),
         ("temperature = 0.01\n", "setup.temperature: missing"),
-        ("[[particles.species]]\nmass = 25.0\ncharge = 1.0\n", "two species, not 1"),
+        ("[[particles.species]]\nmass = 25.0\ncharge = 1.0\n", "2 to 8 species, not 1"),
         (DECK, "no keys"),
     ],
 )
@@ -334,7 +334,6 @@ def test_what_is_missing_is_named(lines, expected):
     [
         ("setup.Bphi", "KEY=VALUE"),
         ("Btheta=45", "did you mean setup.Btheta?"),
-        ("particles.species.3.mass=4", "two species, not 3"),
         ("particles.species.mass=4", "did you mean particles.species.1.mass?"),
         ("simulation.pgen=shok", 'did you mean "shock"?'),
         ("simulation.memory=90", "90 GiB"),
@@ -396,7 +395,6 @@ def test_limits_are_stated(deck, limit):
         "algorithms.gca.larmor_max=1",
         "particles.species.1.pusher=Boris,GCA",
         "particles.species.2.radiative_drag=Synchrotron",
-        "setup.mach_alfven=10",
         "output.fields.custom=[mine]",
         "output.debug.ghosts=true",
     ],

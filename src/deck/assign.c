@@ -8,7 +8,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { SPECIES_COUNT = 2, MAX_DEFAULT_VALUES = 8 };
+enum { MIN_SPECIES = 2, MAX_DEFAULT_VALUES = 8 };
 
 typedef struct {
   Reader *reader;
@@ -66,6 +66,7 @@ static void assign(Assigner *assigner, const Key *key, Setting *setting) {
     char text[MAX_NAME];
   } discarded;
   void *member = key->size ? (char *)reader->deck + key->offset : NULL;
+  if (key->use == KEY_TERM) member = (char *)&reader->terms + key->offset;
   setting->known = true;
   setting->member = member;
   // A missing species is reported once, not key by key.
@@ -83,7 +84,7 @@ static void assign(Assigner *assigner, const Key *key, Setting *setting) {
     setting->bad = !key->type->read(&assignment, value, member ? member : &discarded);
   }
 
-  if (setting->bad || !setting->value || key->use == KEY_STORED) return;
+  if (setting->bad || !setting->value || key->use == KEY_STORED || key->use == KEY_TERM) return;
   if (key->use == KEY_UNNEEDED)
     list_unneeded(assigner, setting->path);
   else if (!is_default(key, setting->value))
@@ -138,7 +139,7 @@ static const char *nearest_key(const Reader *reader, const char *path) {
 
 // Keys of a generator or a species that was itself refused are not held against the deck again.
 static bool is_excused(const Reader *reader, const char *path) {
-  return species_number(path) > SPECIES_COUNT || histogram_number(path) > MAX_HISTOGRAMS ||
+  return species_number(path) > MAX_SPECIES || histogram_number(path) > MAX_HISTOGRAMS ||
          (!reader->deck->problem && starts_with(path, "setup."));
 }
 
@@ -154,19 +155,22 @@ static void report_unknown(Reader *reader) {
   }
 }
 
-static void check_species_count(Reader *reader) {
-  if (reader->species_count == SPECIES_COUNT) return;
+static void count_species(Reader *reader) {
+  const int count = reader->species_count;
+  reader->deck->species_count = count < MIN_SPECIES   ? MIN_SPECIES
+                                : count > MAX_SPECIES ? MAX_SPECIES
+                                                      : count;
+  if (count == reader->deck->species_count) return;
   Setting about = {.path = SPECIES_SECTION};
   for (int i = reader->given_count - 1; i >= 0; i--) {
     const Setting *setting = &reader->settings[i];
-    if (species_number(setting->path) <= SPECIES_COUNT) continue;
+    if (species_number(setting->path) <= MAX_SPECIES) continue;
     about.place = setting->place;
     about.override = setting->override;
   }
   tell(reader, SEVERITY_ERROR, &about,
-       "this version runs exactly two species, not %d; give two [[" SPECIES_SECTION
-       "]] sections with opposite charges",
-       reader->species_count);
+       "a deck needs %d to %d species, not %d; give each a [[" SPECIES_SECTION "]] section",
+       MIN_SPECIES, MAX_SPECIES, count);
 }
 
 static void count_histograms(Reader *reader) {
@@ -180,8 +184,7 @@ static void count_histograms(Reader *reader) {
 void assign_settings(Reader *reader) {
   Assigner assigner = {.reader = reader};
   reader->setting_count = reader->given_count;
-  check_species_count(reader);
-  reader->deck->species_count = SPECIES_COUNT;
+  count_species(reader);
   count_histograms(reader);
   keys_visit(reader->deck, assign_key, &assigner);
   report_unknown(reader);

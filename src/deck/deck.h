@@ -107,7 +107,9 @@ typedef struct {
 typedef struct {
   char label[MAX_NAME];
   double mass, charge;
-  double weight; // derived: a particle stands for this many times n0 / ppc0 in one cell
+  double density;           // upstream, in n0 and the wall frame; all add up to 1
+  double temperature_ratio; // over that of the first species
+  double weight;            // derived: a particle stands for this many times n0 / ppc0 in one cell
   Pusher pusher;
   bool tracking;
 } SpeciesDeck;
@@ -204,8 +206,11 @@ typedef struct {
   double dx, dt;
   int64_t steps;
   int64_t match_cells[3][2]; // match_ds, rounded up to whole cells
-  bool default_layers;       // the deck does not give match_ds
-  double edge_origin; // the cell that the injector recedes from; a longer box on restart resets it
+  struct {
+    bool drift_ux, temperature, Bmag;
+  } derived;           // from setup.mach_alfven, setup.beta and setup.sigma
+  bool default_layers; // the deck does not give match_ds
+  double edge_origin;  // the cell that the injector recedes from; a longer box on restart resets it
 } Deck;
 
 static inline double deck_cell_count(const Deck *deck) {
@@ -216,6 +221,16 @@ static inline double deck_cell_count(const Deck *deck) {
 static inline double deck_sigma0(const Deck *deck) {
   return (deck->skindepth0 / deck->larmor0) * (deck->skindepth0 / deck->larmor0);
 }
+
+// Of the upstream plasma, from the field and the densities in the wall frame.
+double deck_plasma_beta(const Deck *deck);
+double deck_magnetization(const Deck *deck);
+
+// The species that plays the electrons: the lightest, and of several such the densest.
+int deck_electron_species(const Deck *deck);
+// The one that plays the ions: of the heavier species, that which holds the most mass. In a pair
+// plasma it is the last.
+int deck_ion_species(const Deck *deck);
 
 static inline bool deck_has_wide_stencil(const Deck *deck) {
   bool wide = false;

@@ -6,6 +6,8 @@
 #define STORED(kind, member)                                                                       \
   .type = &kind##_type, .offset = offsetof(Deck, member), .size = sizeof((Deck *)0)->member
 #define EDITABLE(kind, member) STORED(kind, member), .edit = EDIT_FREELY
+#define TERM(kind, member)                                                                         \
+  .use = KEY_TERM, .type = &kind##_type, .offset = offsetof(ShockTerms, member)
 #define FIXED(kind, value) .use = KEY_FIXED, .type = &kind##_type, .fallback = value
 #define UNAVAILABLE .use = KEY_UNAVAILABLE
 #define UNNEEDED(kind) .use = KEY_UNNEEDED, .type = &kind##_type
@@ -137,11 +139,16 @@ static const Key rows[] = {
     {"particles.spatial_sorting_interval", UNNEEDED(integer)},
 
     {"particles.species.#.label", "A name for people to read.", EDITABLE(text, species[0].label),
-     .rule = "s1, s2"},
+     .rule = "s1, s2, ..."},
     {"particles.species.#.mass", "In m0. Photons are not available in this version.",
      STORED(real, species[0].mass), REQUIRED, POSITIVE},
-    {"particles.species.#.charge", "In q0. The two charges must be equal and opposite.",
-     STORED(real, species[0].charge), REQUIRED},
+    {"particles.species.#.charge", "In q0, and not 0.", STORED(real, species[0].charge), REQUIRED},
+    {"particles.species.#.density",
+     "Number density relative to the other species; see [species](deck.md#species).",
+     STORED(real, species[0].density), .rule = "from neutrality", POSITIVE},
+    {"particles.species.#.temperature_ratio", "Its temperature over that of species 1.",
+     STORED(real, species[0].temperature_ratio), .rule = "as for species 2", RANGE(0, 1e6),
+     .unsaved_species = 2},
     {"particles.species.#.pusher", "`\"None\"` holds the species still.",
      STORED(choice, species[0].pusher), .fallback = "\"Boris\"", CHOICES("Boris", "Vay", "None")},
     {"particles.species.#.tracking",
@@ -159,13 +166,15 @@ static const Key rows[] = {
     {"particles.species.#.spatial_sorting_interval", UNNEEDED(integer)},
 
     {"setup.drift_ux", "Four-velocity of the plasma towards the wall, that is along -x.",
-     STORED(real, drift_ux), .rule = "required with an injector, else 0", RANGE(-1e6, 1e6)},
+     STORED(real, drift_ux), .rule = "from `mach_alfven`, else required with an injector, else 0",
+     RANGE(-MAX_DRIFT, MAX_DRIFT)},
     {"setup.temperature", "kT of species 1 in its rest frame, in m0 c^2 whatever its mass.",
-     STORED(real, temperature), .rule = "required with an injector, else 0", RANGE(0, 1e6)},
+     STORED(real, temperature), .rule = "from `beta`, else required with an injector, else 0",
+     RANGE(0, MAX_TEMPERATURE)},
     {"setup.temperature_ratio", "T_2 / T_1.", STORED(real, temperature_ratio), .fallback = "1.0",
      RANGE(0, 1e6)},
     {"setup.Bmag", "Strength of the upstream field in the wall frame, in B0.", STORED(real, Bmag),
-     .fallback = "0.0"},
+     .rule = "from `mach_alfven`, `sigma` or `beta`, else 0"},
     {"setup.Btheta", "Degrees from the x axis to the field.", STORED(real, Btheta),
      .fallback = "0.0"},
     {"setup.Bphi", "Degrees about the x axis, from z towards y. 0 is out of a 2D plane.",
@@ -180,9 +189,16 @@ static const Key rows[] = {
      "Steps between corrections of the supply for escaped ions; more than 100 acts as 100. Plasma "
      "is supplied every step.",
      STORED(integer, injection_frequency), .fallback = "100", AT_LEAST(1)},
-    {"setup.mach_alfven", "A Mach number in place of Bmag.", UNAVAILABLE},
-    {"setup.beta", "A plasma beta in place of the temperature.", UNAVAILABLE},
-    {"setup.sigma", "A magnetization in place of Bmag.", UNAVAILABLE},
+    {"setup.mach_alfven",
+     "The flow's four-speed over the Alfven wave's; see "
+     "[decks](deck.md#mach-number-beta-and-sigma).",
+     TERM(real, mach_alfven), POSITIVE},
+    {"setup.mach_frame", "The frame in which `mach_alfven` takes the flow.",
+     TERM(choice, mach_frame), .fallback = "\"wall\"", CHOICES("wall", "shock")},
+    {"setup.beta", "The pressure of all species over the magnetic pressure.", TERM(real, beta),
+     AT_LEAST(0)},
+    {"setup.sigma", "B^2 over gamma times the rest-mass density of all species.", TERM(real, sigma),
+     AT_LEAST(0)},
 
     {"output.format",
      "`\"disabled\"` switches off every series of dumps. `\"BPFile\"` gives HDF5 too.",
@@ -194,7 +210,8 @@ static const Key rows[] = {
 
     SERIES_KEYS(fields, "runtime / 100"),
     {"output.fields.quantities",
-     "Any of E, B, J, divE, N, Nppc, Rho, Charge, T, V, Tpar and Tperp.",
+     "Any of E, B, J, divE, N, Nppc, Rho, Charge, T, V, Tpar and Tperp. The default has N of every "
+     "species.",
      EDITABLE(field_quantities, fields.quantities), .fallback = "[\"E\", \"B\", \"N_1\", \"N_2\"]"},
     {"output.fields.downsampling",
      "The factor by which each axis is thinned; at most its number of cells is used.",
@@ -213,7 +230,8 @@ static const Key rows[] = {
      EDITABLE(flag, profiles.enable), .rule = "true if any other key of this section is given"},
     INTERVAL_KEYS("output.profiles", profiles.interval, "these dumps",
                   "as in [output], else runtime / 500"),
-    {"output.profiles.quantities", "Any that the fields can have.",
+    {"output.profiles.quantities",
+     "Any that the fields can have. The default covers every species.",
      EDITABLE(field_quantities, profiles.quantities),
      .fallback = "[\"E\", \"B\", \"N_1\", \"N_2\", \"V1_1\", \"V1_2\"]"},
 

@@ -6,6 +6,7 @@
 
 typedef enum {
   KEY_STORED,      // goes into a member of Deck
+  KEY_TERM,        // goes into a member of ShockTerms, and is not saved
   KEY_FIXED,       // its default is the only value that this version runs
   KEY_UNAVAILABLE, // physics that we lack: refused, unless at its default
   KEY_UNNEEDED,    // tunes Entity's internals
@@ -28,7 +29,8 @@ typedef struct {
   KeyUse use;
   KeyEdit edit;
   const Type *type;    // NULL if any value will do
-  size_t offset, size; // of its member; the size is 0 if it has none
+  size_t offset, size; // of its member; the size is 0 if it has none in the Deck
+  int unsaved_species; // for so many of the first species, deck.txt has it under another key
   bool required;
   char fallback[48];          // the default, as a deck would give it
   const char *rule;           // the default in words, where it depends on other keys

@@ -152,6 +152,24 @@ static bool read_for_stats(const Assignment *assignment, const Value *value, voi
   return read_quantities(assignment, value, IN_STATS, member);
 }
 
+// A default list names the first two species; what it has for the second, the others get too.
+static void extend_default(Reader *reader, Quantities *list) {
+  const int listed = given(reader, list) ? 0 : list->count;
+  for (int s = 2; s < reader->deck->species_count; s++)
+    for (int i = 0; i < listed; i++) {
+      Quantity quantity = list->item[i];
+      if (quantity.species != 1U << 1) continue;
+      quantity.species = 1U << s;
+      quantity.name[strlen(quantity.name) - 1] = (char)('1' + s);
+      list->item[list->count++] = quantity;
+    }
+}
+
+void resolve_default_quantities(Reader *reader) {
+  extend_default(reader, &reader->deck->fields.quantities);
+  extend_default(reader, &reader->deck->profiles.quantities);
+}
+
 static void write_quantities(const Member *member) {
   const Quantities *list = member->data;
   fputc('[', member->file);

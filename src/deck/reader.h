@@ -13,7 +13,15 @@
 #define SPECIES_SECTION "particles.species"
 #define HISTOGRAM_SECTION "output.histogram"
 
-enum { MAX_VALUES = 4096, MAX_GIVEN_KEYS = 512 };
+enum { MAX_VALUES = 4096, MAX_GIVEN_KEYS = 512, MAX_DRIFT = 1000000, MAX_TEMPERATURE = 1000000 };
+
+typedef enum { MACH_IN_WALL_FRAME, MACH_IN_SHOCK_FRAME } MachFrame;
+
+// The plasma in physicists' terms. The Deck keeps only the Entity keys that follow from them.
+typedef struct {
+  double mach_alfven, beta, sigma;
+  MachFrame mach_frame;
+} ShockTerms;
 
 // A key that the user gave, or one that took its default.
 typedef struct {
@@ -21,7 +29,7 @@ typedef struct {
   const Value *value;   // NULL if not given, or not readable
   const char *place;    // where it stands in the file's text, or NULL
   const char *override; // the --set argument that gave it, or NULL
-  const void *member;   // where it went in the Deck, or NULL
+  const void *member;   // where it went in the Deck or the terms, or NULL
   bool known;           // the table has it
   bool bad;             // already refused, so nothing may be concluded from it
 } Setting;
@@ -29,6 +37,7 @@ typedef struct {
 typedef struct {
   const DeckSource *source;
   Deck *deck;
+  ShockTerms terms;
   Messages *messages;
   bool failed;
   int species_count;                    // the highest species number given
@@ -42,6 +51,9 @@ typedef struct {
 bool read_syntax(Reader *reader);
 void assign_settings(Reader *reader);
 void resolve_deck(Reader *reader);
+void resolve_species(Reader *reader);
+void resolve_shock_terms(Reader *reader);
+void resolve_default_quantities(Reader *reader);
 void resolve_time_step(Reader *reader);
 void resolve_histograms(Reader *reader);
 

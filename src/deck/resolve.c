@@ -128,26 +128,8 @@ static void check_decomposition(Reader *reader, const Deck *deck) {
 
 // The plasma.
 
-static void resolve_species(Reader *reader, Deck *deck) {
-  SpeciesDeck *species = deck->species;
-  for (int s = 0; s < deck->species_count; s++) {
-    if (!*species[s].label) append(species[s].label, MAX_NAME, "s%d", s + 1);
-    species[s].weight = 1;
-  }
-  if (SOUND(&species[0].charge, &species[1].charge) &&
-      (species[0].charge == 0 || species[0].charge != -species[1].charge))
-    refuse(reader, &species[1].charge,
-           "the species are equally dense, so their charges must be opposite and not 0, such as -1 "
-           "and 1; they are %g and %g",
-           species[0].charge, species[1].charge);
-}
-
 static void check_injector(Reader *reader, const Deck *deck) {
   if (!deck->problem || !deck->problem->injector) return;
-  if (!given(reader, &deck->drift_ux))
-    refuse(reader, &deck->drift_ux, "missing; add the flow's four-velocity towards the wall");
-  if (!given(reader, &deck->temperature))
-    refuse(reader, &deck->temperature, "missing; add kT / (m0 c^2) of species 1");
   if (SOUND(&deck->drift_ux) && deck->drift_ux < 0)
     refuse(reader, &deck->drift_ux, "counts towards the wall, so it cannot be negative; use %g",
            -deck->drift_ux);
@@ -222,6 +204,7 @@ static void resolve_smoothing(Reader *reader, Deck *deck) {
 
 static void resolve_output(Reader *reader, Deck *deck) {
   resolve_smoothing(reader, deck);
+  resolve_default_quantities(reader);
   deck->profiles.enable &= deck->profiles.quantities.count > 0;
   deck->fields.enable &= deck->fields.quantities.count > 0;
   for (int axis = 0; axis < 3; axis++) {
@@ -248,8 +231,9 @@ void resolve_deck(Reader *reader) {
   check_periodicity(reader, deck);
   resolve_layers(reader, deck);
   check_decomposition(reader, deck);
-  resolve_species(reader, deck);
+  resolve_species(reader);
   check_injector(reader, deck);
+  resolve_shock_terms(reader);
   deck->edge_origin = deck->filling_fraction * (double)deck->resolution[0];
   resolve_time_step(reader);
   resolve_schedules(reader, deck);

@@ -127,7 +127,7 @@ static void check_stability(Reader *reader, const Deck *deck) {
     if (!SOUND(&species->mass, &species->charge, &species->pusher)) continue;
     if (species->pusher == PUSHER_NONE) continue;
     const double response = fabs(species->charge) / (gamma * species->mass);
-    plasma_squared += response * fabs(species->charge) * species->weight / deck->species_count;
+    plasma_squared += response * fabs(species->charge) * species->density;
     gyro = fmax(gyro, response);
   }
   if (SOUND(&deck->skindepth0) && deck->deposit && deck->fieldsolver) {

@@ -27,6 +27,7 @@ static const char *enter_section(Writer *writer, const Key *key, const char *for
 static void write_key(void *context, const Key *key) {
   Writer *writer = context;
   if (!key->size && key->use != KEY_FIXED) return;
+  if (key->unsaved_species > 0 && species_number(key->path) <= key->unsaved_species) return;
   const char *name = enter_section(writer, key, "\n%s\n");
   fprintf(writer->file, "  %s = ", name);
   if (key->size)
@@ -72,12 +73,15 @@ static void describe_stored(Writer *writer, const Key *key) {
 static void describe_key(void *context, const Key *key) {
   Writer *writer = context;
   FILE *file = writer->file;
-  if ((key->use == KEY_FIXED ? KEY_UNAVAILABLE : key->use) != writer->use) return;
+  const KeyUse listed_as = key->use == KEY_FIXED  ? KEY_UNAVAILABLE
+                           : key->use == KEY_TERM ? KEY_STORED
+                                                  : key->use;
+  if (listed_as != writer->use) return;
   if (key->use == KEY_UNNEEDED) {
     fprintf(file, "- `%s`\n", key->path);
     return;
   }
-  if (key->use == KEY_STORED) {
+  if (listed_as == KEY_STORED) {
     describe_stored(writer, key);
   } else {
     fprintf(file, "| `%s` | ", key->path);

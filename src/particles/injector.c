@@ -30,12 +30,9 @@ static Box edge_plane(const Deck *deck, int edge) {
 }
 
 Injector injector_create(const Deck *deck) {
-  Injector injector = {0};
-  for (int s = 0; s < deck->species_count; s++)
-    if (deck->species[s].mass >= deck->species[injector.heaviest].mass) injector.heaviest = s;
-
+  Injector injector = {.ion = deck_ion_species(deck)};
   const Setup setup = deck_setup(deck);
-  const double theta = setup.temperature[injector.heaviest] / setup.mass[injector.heaviest];
+  const double theta = setup.temperature[injector.ion] / setup.mass[injector.ion];
   const double courant = deck->dt / deck->dx, density = deck->ppc0 / deck->species_count;
   const Box plane = edge_plane(deck, 1);
   injector.edge_cells = (double)box_volume(&plane);
@@ -70,7 +67,7 @@ void injector_correct(Injector *injector, const Deck *deck, const Tally *tally, 
   const int64_t period = min_long(deck->injection_frequency, LONGEST_CORRECTION_PERIOD);
   if (!deck->problem->injector || step % period) return;
   int64_t escaped;
-  device_copy(&escaped, &tally->flows.escaped[injector->heaviest], sizeof escaped);
+  device_copy(&escaped, &tally->flows.escaped[injector->ion], sizeof escaped);
   const double entered =
       injector->supply.supplied + (double)ranks_sum(escaped) / injector->edge_cells;
   const double shortfall = injector->influx * (double)step - entered;

@@ -4,8 +4,8 @@
 // - a particle that reaches it leaves, and an upstream particle of its species enters at that spot;
 // - all species are supplied together, at the same points, every step;
 // - each cell that the edge uncovers is loaded like the initial plasma.
-// The supply is the upstream flux of the heaviest species, less what replacement has already
-// brought. So ions that stream back are truly lost, and electrons leave a return current.
+// The supply is the upstream flux of the main ions, less what replacement has already brought.
+// So ions that stream back are truly lost, and electrons leave a return current.
 #pragma once
 
 #include "grid/front.h"
@@ -19,8 +19,8 @@ typedef struct {
 
 typedef struct {
   Supply supply;
-  int heaviest;
-  double net_flux, influx; // per step, of the heaviest species in the upstream plasma
+  int ion;                 // the species
+  double net_flux, influx; // per step, of that species in the upstream plasma
   double edge_cells;
 } Injector;
 

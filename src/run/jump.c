@@ -39,8 +39,8 @@ static Upstream upstream_of(const Deck *deck) {
                  .Bx = field_unit * setup.B[0],
                  .By = field_unit * hypot(setup.B[1], setup.B[2])};
   for (int s = 0; s < deck->species_count; s++) {
-    up.density += setup.mass[s] / (gamma * deck->species_count);
-    up.pressure += setup.temperature[s] / (gamma * deck->species_count);
+    up.density += setup.mass[s] * deck->species[s].density / gamma;
+    up.pressure += setup.temperature[s] * deck->species[s].density / gamma;
   }
   up.enthalpy = enthalpy(up.freedom, up.density, up.pressure);
   return up;
@@ -112,6 +112,11 @@ Jump jump_predict(const Deck *deck) {
   // The search may have ended at the edge of the possible states and not at a root.
   const Downstream down = behind_front(&up, fast);
   if (!(fabs(down.surplus) < 1e-3 * down.pressure)) return none;
-  const double mass_sum = up.density * up.gamma * deck->species_count;
-  return (Jump){true, fast, 1 + up.beta / fast, mass_sum * down.pressure / down.density};
+  const double mean_mass = up.density * up.gamma;
+  return (Jump){true, fast, 1 + up.beta / fast, 2 * mean_mass * down.pressure / down.density};
+}
+
+double shock_frame_flow(const Deck *deck) {
+  const Jump jump = jump_predict(deck);
+  return jump.found ? sinh(asinh(deck->drift_ux) + atanh(jump.speed)) : NAN;
 }

@@ -5,17 +5,17 @@
 
 #include <inttypes.h>
 
-// Linear shapes heat a plasma through aliasing until its Debye length is about this many cells.
-static const double least_debye_cells = 0.3;
+// By shape order: the Debye length, in cells, below which aliasing heats a plasma fast. At
+// their limits the higher orders still heat less than the first does at its own.
+static const double least_debye_cells[MAX_SHAPE_ORDER + 1] = {0, 0.3, 0.1, 0.05};
 
-// The lighter species plays the electrons, and the heavier one the ions.
-static int light_species(const Deck *deck) { return deck->species[1].mass < deck->species[0].mass; }
-static int heavy_species(const Deck *deck) { return 1 - light_species(deck); }
+// From this Lorentz factor on, a flow outruns enough of Yee's light waves to matter.
+static const double CHERENKOV_GAMMA = 2;
 
 // sqrt(energy / (n q^2)) for one species upstream: its skin depth for m c^2, its Debye length for
 // kT.
 static double screening_length(const Deck *deck, int species, double energy) {
-  return deck->skindepth0 * sqrt(energy * deck->species_count) /
+  return deck->skindepth0 * sqrt(energy / deck->species[species].density) /
          fabs(deck->species[species].charge);
 }
 
@@ -24,7 +24,7 @@ static double skin_depth(const Deck *deck, int species) {
 }
 
 static double debye_length(const Deck *deck) {
-  const int light = light_species(deck);
+  const int light = deck_electron_species(deck);
   return screening_length(deck, light, deck_setup(deck).temperature[light]);
 }
 
@@ -39,14 +39,36 @@ static void print_grid(const Deck *deck) {
       deck->cfl, deck->runtime);
 }
 
+// Only what is not the default.
+static void print_numerics(const Deck *deck) {
+  static const char *const shapes[MAX_SHAPE_ORDER + 1] = {"", "linear", "quadratic", "cubic"};
+  if (deck->shape_order > 1)
+    say("Shape       %s (order %d)", shapes[deck->shape_order], (int)deck->shape_order);
+  const bool preset = deck->preset == PRESET_ANTI_CHERENKOV;
+  if (preset || deck_has_wide_stencil(deck) || deck->light_correction != 1)
+    say("Solver      %s stencil%s, light at %g c, %d filter passes",
+        deck_has_wide_stencil(deck) ? "extended" : "Yee's",
+        preset ? " (preset anti_cherenkov)" : "", deck->light_correction, (int)deck->filter_passes);
+}
+
+static void print_derived_keys(const Deck *deck) {
+  if (deck->derived.drift_ux) say("Derived     setup.drift_ux = %.10g", deck->drift_ux);
+  if (deck->derived.temperature) say("Derived     setup.temperature = %.10g", deck->temperature);
+  if (deck->derived.Bmag) say("Derived     setup.Bmag = %.10g", deck->Bmag);
+}
+
 static void print_plasma(const Deck *deck) {
   const Setup setup = deck_setup(deck);
-  const int light = light_species(deck), heavy = heavy_species(deck);
+  const int light = deck_electron_species(deck), heavy = deck_ion_species(deck);
+  static const char *const pushers[] = {
+      [PUSHER_BORIS] = "", [PUSHER_VAY] = ", Vay pusher", [PUSHER_NONE] = ", held still"};
   for (int s = 0; s < deck->species_count; s++)
-    say("Species %d   %s: mass %g, charge %g, temperature T_%d = %.4g m0 c^2 (%.4g of its own m "
-        "c^2)",
-        s + 1, deck->species[s].label, setup.mass[s], setup.charge[s], s + 1, setup.temperature[s],
-        setup.temperature[s] / setup.mass[s]);
+    say("Species %d   %s: mass %g, charge %g, density %.6g, temperature T_%d = %.4g m0 c^2 (%.4g "
+        "of "
+        "its own m c^2)%s",
+        s + 1, deck->species[s].label, setup.mass[s], setup.charge[s], deck->species[s].density,
+        s + 1, setup.temperature[s], setup.temperature[s] / setup.mass[s],
+        pushers[deck->species[s].pusher]);
   const double gamma = hypot(1, deck->drift_ux);
   say("Plasma      mass ratio %.6g, flowing at %.4g c (gamma = %.4g) along -x",
       setup.mass[heavy] / setup.mass[light], deck->drift_ux / gamma, gamma);
@@ -58,7 +80,7 @@ static void print_plasma(const Deck *deck) {
 
 static void print_field(const Deck *deck) {
   const Setup setup = deck_setup(deck);
-  const int heavy = heavy_species(deck);
+  const int heavy = deck_ion_species(deck);
   const double gamma = hypot(1, deck->drift_ux);
   const double plasma_times = deck->runtime / (skin_depth(deck, heavy) * sqrt(gamma));
   if (deck->Bmag == 0) {
@@ -66,23 +88,18 @@ static void print_field(const Deck *deck) {
     say("Duration    %.4g ion plasma times (1/omega_p)", plasma_times);
     return;
   }
-  const double field_squared = pow(deck->Bmag * deck->skindepth0 / deck->larmor0, 2);
   const double gyrofrequency =
       fabs(setup.charge[heavy] * deck->Bmag) / (gamma * setup.mass[heavy] * deck->larmor0);
   say("Field       %g B0 at %g degrees to x: plasma beta = %.4g, sigma = %.4g", deck->Bmag,
-      deck->Btheta, (setup.temperature[0] + setup.temperature[1]) / field_squared,
-      2 * field_squared / (gamma * (setup.mass[0] + setup.mass[1])));
+      deck->Btheta, deck_plasma_beta(deck), deck_magnetization(deck));
   say("Duration    %.4g ion gyro-times (1/Omega), %.4g ion plasma times (1/omega_p)",
       deck->runtime * gyrofrequency, plasma_times);
 }
 
-static double four_speed(double speed) { return speed / sqrt(1 - speed * speed); }
-
-// Ratios of four-speeds, which keep their meaning in a relativistic flow.
 static void print_mach_numbers(const WaveSpeeds *waves, double flow, const char *frame) {
   say("Mach        Alfven %.3g, sonic %.3g, fast %.3g in the %s frame",
-      flow / four_speed(waves->alfven), flow / four_speed(waves->sound),
-      flow / four_speed(waves->fast), frame);
+      mach_number(flow, waves->alfven), mach_number(flow, waves->sound),
+      mach_number(flow, waves->fast), frame);
 }
 
 static void print_shock(const Deck *deck, const Jump *jump) {
@@ -94,18 +111,34 @@ static void print_shock(const Deck *deck, const Jump *jump) {
     say("Shock       MHD predicts no single fast shock");
     return;
   }
-  print_mach_numbers(&waves, sinh(asinh(deck->drift_ux) + atanh(jump->speed)), "shock");
-  say("Shock       predicted speed %.4g c and compression %.3g in the wall frame, T_1 + T_2 = %.3g "
+  print_mach_numbers(&waves, shock_frame_flow(deck), "shock");
+  const bool two_halves = deck->species_count == 2 && deck->species[0].weight == 1;
+  say("Shock       predicted speed %.4g c and compression %.3g in the wall frame, %s = %.3g "
       "(MHD, %dD gas)",
-      jump->speed, jump->compression, jump->temperature_sum, jump_degrees_of_freedom(deck));
+      jump->speed, jump->compression, two_halves ? "T_1 + T_2" : "twice the mean T",
+      jump->temperature_sum, jump_degrees_of_freedom(deck));
 }
 
 static void warn_of_debye_length(const Deck *deck) {
-  const double length = debye_length(deck);
-  if (!deck->deposit || !deck->fieldsolver || length >= least_debye_cells * deck->dx) return;
+  const double length = debye_length(deck), least = least_debye_cells[deck->shape_order];
+  if (!deck->deposit || !deck->fieldsolver || length >= least * deck->dx) return;
   warn("the Debye length %.3g is only %.3g cells (dx = %.3g), and below %g the grid heats the "
-       "plasma; use finer cells, a higher setup.temperature or more algorithms.current_filters",
-       length, length / deck->dx, deck->dx, least_debye_cells);
+       "plasma; use finer cells, a higher setup.%s%s or more algorithms.current_filters",
+       length, length / deck->dx, deck->dx, least,
+       deck->derived.temperature ? "beta" : "temperature",
+       deck->shape_order < MAX_SHAPE_ORDER ? ", a higher algorithms.deposit.order" : "");
+}
+
+// A deck with a stencil of its own has made its choice.
+static void advise_on_cherenkov(const Deck *deck) {
+  const double gamma = hypot(1, deck->drift_ux);
+  if (!deck->deposit || !deck->fieldsolver || deck->dim == 1 || gamma < CHERENKOV_GAMMA ||
+      deck->preset != PRESET_NONE || deck_has_wide_stencil(deck))
+    return;
+  notice(
+      "a flow at gamma = %.3g drives the numerical Cherenkov instability in %dD; set "
+      "algorithms.fieldsolver.preset = \"anti_cherenkov\", and leave out CFL and current_filters",
+      gamma, deck->dim);
 }
 
 // The injector waits, then recedes, then stops at the matching layer.
@@ -128,11 +161,14 @@ static void warn_of_injector(const Deck *deck, double shock_speed) {
 
 void overview_print(const Deck *deck) {
   print_grid(deck);
+  print_numerics(deck);
+  print_derived_keys(deck);
   if (deck->ppc0 == 0) return;
   const Jump jump = jump_predict(deck);
   print_plasma(deck);
   print_field(deck);
   if (deck->problem->injector && deck->drift_ux > 0) print_shock(deck, &jump);
   warn_of_debye_length(deck);
+  advise_on_cherenkov(deck);
   if (jump.found) warn_of_injector(deck, jump.speed);
 }

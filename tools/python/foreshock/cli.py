@@ -45,7 +45,9 @@ def info(run: Run, _: Options) -> int:
     rows = {
         "run": f"{run.deck['simulation']['name']} ({status})",
         "grid": f"{' x '.join(map(str, grid['resolution']))} cells, {size} ion skin depths",
-        "species": ", ".join(f"{s.number}: {s.label} (mass {s.mass:g})" for s in run.species),
+        "species": ", ".join(
+            f"{s.number}: {s.label} (mass {s.mass:g}, density {s.density:.4g})" for s in run.species
+        ),
         "ion scales": f"skin depth {run.ion.skin_depth:.4g}, {time_unit} {run.ion_time:.4g}",
     }
     for series in run.series:
@@ -127,11 +129,12 @@ def shock(run: Run, options: Options) -> int:
         f"At t = {measured.time:.6g} the front is at x = {measured.front:.6g}. In the wall frame:"
     )
     print(f"{'':<32}{'measured':>10}{'predicted':>11}{'difference':>12}")
+    two_halves = [species.density for species in run.species] == [0.5, 0.5]
     labels = {
         "speed": "speed / c",
         "compression": "density jump",
         "field_compression": "transverse B jump",
-        "temperature_sum": "sum of kT across B / m0 c^2",
+        "temperature_sum": f"{'sum of' if two_halves else '2 x mean'} kT across B / m0 c^2",
     }
     for key, label in labels.items():
         value, expected = getattr(measured, key), (predicted or {}).get(key)

@@ -31,6 +31,8 @@ class Species:
     mass: float
     skin_depth: float  # also the inverse plasma frequency, since c = 1
     gyro_time: float  # the inverse gyrofrequency; infinite without a field
+    charge: float
+    density: float  # upstream, in n0; all add up to 1
 
 
 class Run:
@@ -93,20 +95,23 @@ class Run:
     @cached_property
     def species(self) -> list[Species]:
         entries, scales = self.deck["particles"]["species"], self.deck["scales"]
-        density = 1 / len(entries)
         field = float(np.linalg.norm(self.upstream_b))
         result = []
         for number, entry in enumerate(entries, start=1):
-            mass, charge = entry["mass"], abs(entry["charge"])
-            skin_depth = _ratio(scales["skindepth0"] * math.sqrt(mass / density), charge)
-            gyro_time = _ratio(scales["larmor0"] * mass, charge * field)
-            result.append(Species(number, entry["label"], mass, skin_depth, gyro_time))
+            mass, charge = entry["mass"], entry["charge"]
+            density = entry.get("density", 1 / len(entries))  # older runs have no such key
+            skin_depth = _ratio(scales["skindepth0"] * math.sqrt(mass / density), abs(charge))
+            gyro_time = _ratio(scales["larmor0"] * mass, abs(charge) * field)
+            result.append(
+                Species(number, entry["label"], mass, skin_depth, gyro_time, charge, density)
+            )
         return result
 
     @property
     def ion(self) -> Species:
-        """The heaviest charged species; the later one in a pair plasma."""
-        return max(self.species, key=lambda s: (math.isfinite(s.skin_depth), s.mass, s.number))
+        """Of all but the lightest species, that which holds the most mass; else the last."""
+        lightest = min(s.mass for s in self.species)
+        return max(self.species, key=lambda s: (s.density * s.mass * (s.mass > lightest), s.number))
 
     @property
     def magnetized(self) -> bool:

@@ -25,14 +25,14 @@ class Shock:
     field_compression: float | None  # of the mean B across x
     temperature_across_b: list[float] | None
     temperature_along_b: list[float] | None
-    temperature_sum: float | None  # across B
+    temperature_sum: float | None  # across B: twice the mean by density, as T_1 + T_2 is
 
 
 def density_profile(run: Run, index: int = -1) -> xr.DataArray:
     """All species together, in upstream densities, from whichever moments were saved."""
     masses = {species.number: species.mass for species in run.species}
     everyone = "_".join(map(str, masses))
-    mean_mass = sum(masses.values()) / len(masses)
+    mean_mass = sum(species.density * species.mass for species in run.species)
     recipes = [
         {"N": 1.0},
         {f"N_{everyone}": 1.0},
@@ -91,6 +91,7 @@ def measure_shock(run: Run, threshold: float = FRONT_DENSITY) -> Shock:
         field_compression = float(np.hypot(*field[1:]) / upstream_across)
 
     across, along = _temperatures(run, track, field) or (None, None)
+    densities = [species.density for species in run.species]
     return Shock(
         time=float(time),
         front=front,
@@ -99,7 +100,7 @@ def measure_shock(run: Run, threshold: float = FRONT_DENSITY) -> Shock:
         field_compression=field_compression,
         temperature_across_b=across,
         temperature_along_b=along,
-        temperature_sum=sum(across) if across else None,
+        temperature_sum=2 * float(np.dot(densities, across)) if across else None,
     )
 
 
