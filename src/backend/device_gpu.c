@@ -38,6 +38,10 @@ const char *device_open(int node_rank, int node_ranks) {
   if (error != GPU(Success)) return GPU(GetErrorString)(error);
   const int device = node_rank % state.visible;
   CHECK(SetDevice(device));
+#ifdef __CUDACC__
+  // By default every thread gets 1 KiB, a quarter GiB in all. Only the maths library uses any.
+  CHECK(DeviceSetLimit(cudaLimitStackSize, 64));
+#endif
   CHECK(GetDeviceProperties(&gpu_properties, device));
   CHECK(DeviceGetPCIBusId(state.address, sizeof state.address, device));
   state.unified = gpu_properties.integrated;

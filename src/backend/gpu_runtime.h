@@ -11,7 +11,7 @@
 #define GPU_FREE_PINNED hipHostFree
 #define GPU_SHUFFLE_DOWN(value, lanes) __shfl_down(value, lanes)
 #define GPU_ARGUMENT const
-#define GPU_TEAM_BOUNDS(size) __launch_bounds__(size) // a cap on registers would cost scratch
+#define GPU_TEAM_BOUNDS(size, teams) __launch_bounds__(size) // a cap on registers costs scratch
 #define GPU_PROPERTIES hipDeviceProp_t
 #else
 #include <cuda_runtime.h>
@@ -21,7 +21,7 @@
 #define GPU_FREE_PINNED cudaFreeHost
 #define GPU_SHUFFLE_DOWN(value, lanes) __shfl_down_sync(~0U, value, lanes)
 #define GPU_ARGUMENT const __grid_constant__
-#define GPU_TEAM_BOUNDS(size) __launch_bounds__(size, 4)
+#define GPU_TEAM_BOUNDS(size, teams) __launch_bounds__(size, teams)
 #define GPU_PROPERTIES cudaDeviceProp
 #endif
 

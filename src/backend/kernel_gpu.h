@@ -11,6 +11,7 @@
 enum {
   LANES = 1,
   GROUPS = 1,
+  PAGES_AHEAD = 4, // that are prefetched
   TEAM_SIZE = 256,
   MAX_LAUNCH_BLOCKS = 1 << 20,
   MAX_LAUNCH_ROWS = 1 << 15
@@ -85,7 +86,13 @@ KERNEL_INLINE Ints lane_load_ints(const int *from) { return *from; }
 KERNEL_INLINE void lane_store(real *to, Reals value, int) { *to = value; }
 KERNEL_INLINE void lane_store_ints(int *to, Ints value) { *to = value; }
 KERNEL_INLINE void lane_accumulate(int *to, Ints value) { atomic_accumulate(to, value); }
-KERNEL_INLINE void lane_prefetch(const void *, size_t) {}
+
+// Into the L2 cache. AMD's GPUs have no such instruction.
+KERNEL_INLINE void lane_prefetch(__attribute__((unused)) const void *start, size_t) {
+#ifdef __CUDACC__
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(start));
+#endif
+}
 
 // lane_float_scale is the power of two that a float is a multiple of 2^-23 of; 0 for doubles.
 #if FORESHOCK_DOUBLE
@@ -137,11 +144,7 @@ KERNEL_INLINE Ints patch_total(const PatchSum *sums, int index, const int[2], in
 #ifndef TEAMS_PER_PROCESSOR
 #define TEAMS_PER_PROCESSOR 4
 #endif
-#ifdef __HIP__
-#define TEAM_BOUNDS __launch_bounds__(TEAM_SIZE) // a cap on registers would cost scratch
-#else
-#define TEAM_BOUNDS __launch_bounds__(TEAM_SIZE, TEAMS_PER_PROCESSOR >> FORESHOCK_DOUBLE)
-#endif
+#define TEAM_BOUNDS GPU_TEAM_BOUNDS(TEAM_SIZE, TEAMS_PER_PROCESSOR >> FORESHOCK_DOUBLE)
 
 #define TEAM_KERNEL(name, Args)                                                                    \
   TEAM_BODY(name, Args);                                                                           \

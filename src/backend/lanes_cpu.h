@@ -14,7 +14,7 @@
 #endif
 
 // Short loops over independent groups keep the core busy while a root or a load is under way.
-enum { LANES = 8, GROUPS = 8 };
+enum { LANES = 8, GROUPS = 8, PAGES_AHEAD = 1 };
 
 typedef real Reals __attribute__((vector_size(LANES * sizeof(real))));
 typedef int Ints __attribute__((vector_size(LANES * sizeof(int))));

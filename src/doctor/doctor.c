@@ -201,6 +201,8 @@ static bool check_all(const Circumstances *job, const char *folder) {
         (int)without_gpu, job->machine.fault ? job->machine.fault : "none was found");
     return false;
   }
+  say("bandwidth  %.4g GB/s a rank, read plus written, in a plain copy",
+      1e-9 * trial_memory_bandwidth());
   const char *reason;
   const TransportKind automatic = transport_choose(TRANSPORT_AUTO, &reason);
   say("transport  auto picks %s: %s", transport_name(automatic), reason);

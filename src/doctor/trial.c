@@ -140,3 +140,17 @@ Trial trial_run(TransportKind kind, const char *last_words) {
   memory_release(&memory);
   return trial;
 }
+
+double trial_memory_bandwidth(void) {
+  const int64_t bytes = device_is_host ? 64 << 20 : 1 << 30; // past the caches and the launch
+  Memory memory = {0};
+  char *block = memory_take(&memory, PURPOSE_EXCHANGE, SPACE_DEVICE, 2 * bytes, 1);
+  double quickest = INFINITY;
+  for (int k = 0; k < 5; k++) {
+    const double start = MPI_Wtime();
+    device_copy(block + bytes, block, (size_t)bytes);
+    quickest = fmin(quickest, MPI_Wtime() - start);
+  }
+  memory_release(&memory);
+  return (double)ranks_min(llround(2 * (double)bytes / quickest));
+}

@@ -235,7 +235,6 @@ static bool send_round(Exchange *exchange, const Plan *plan, bool with_halo) {
 }
 
 void exchange_deliver(Exchange *exchange, const Plan *plan) {
-  copy_part(exchange, plan, PACK_FOR_SELF);
   if (exchange->peer_count == 0) return;
   bool waiting = send_round(exchange, plan, true);
   while (plan->particles && ranks_max(waiting)) {
@@ -245,15 +244,16 @@ void exchange_deliver(Exchange *exchange, const Plan *plan) {
   }
 }
 
-void exchange_unpack(Exchange *exchange, const Plan *plan) { copy_part(exchange, plan, UNPACK); }
-
-void exchange_finish(Exchange *exchange, const Plan *plan) {
-  exchange_deliver(exchange, plan);
-  exchange_unpack(exchange, plan);
+void exchange_pack_own(Exchange *exchange, const Plan *plan) {
+  copy_part(exchange, plan, PACK_FOR_SELF);
 }
+
+void exchange_unpack(Exchange *exchange, const Plan *plan) { copy_part(exchange, plan, UNPACK); }
 
 void exchange_halo(Exchange *exchange, Cargo cargo) {
   exchange_plan(exchange, &exchange->other, cargo, (Cargo){CARGO_NONE, NULL}, false);
   exchange_begin(exchange, &exchange->other, NULL);
-  exchange_finish(exchange, &exchange->other);
+  exchange_pack_own(exchange, &exchange->other);
+  exchange_deliver(exchange, &exchange->other);
+  exchange_unpack(exchange, &exchange->other);
 }

@@ -54,17 +54,18 @@ void exchange_stop(Exchange *exchange);
 // Plans for `first` and `second` to go from the domain's cuts to its next ones.
 void exchange_plan(Exchange *exchange, Plan *plan, Cargo first, Cargo second, bool particles);
 
-// Queues the packing of all that other ranks get. Work queued between this and exchange_finish
+// Queues the packing of all that other ranks get. Work queued between this and exchange_deliver
 // runs while the messages travel, and must not touch what other ranks get. `store` is NULL for a
 // plan without particles.
 void exchange_begin(Exchange *exchange, const Plan *plan, const Store *store);
 
-// The two halves of exchange_finish, for when the arrays are laid out anew between them.
+// Sends and receives, and leaves arriving particles in transit.
 void exchange_deliver(Exchange *exchange, const Plan *plan);
-void exchange_unpack(Exchange *exchange, const Plan *plan);
 
-// Fills the halos, and leaves arriving particles in transit.
-void exchange_finish(Exchange *exchange, const Plan *plan);
+// Packs this rank's own periodic and mirror images, and then fills the halos. The arrays may be
+// laid out anew between the two.
+void exchange_pack_own(Exchange *exchange, const Plan *plan);
+void exchange_unpack(Exchange *exchange, const Plan *plan);
 
 // Fills the halo of one cargo.
 void exchange_halo(Exchange *exchange, Cargo cargo);

@@ -64,8 +64,10 @@ void fields_create(Fields *fields, Memory *memory, const Deck *deck, const Grid 
   const int64_t values = FIELD_COMPONENTS * grid->field.size, currents = 3 * grid->current.size;
   fields->values = memory_take(memory, PURPOSE_FIELDS, SPACE_DEVICE, values, sizeof(real));
   fields->sums = memory_take(memory, PURPOSE_FIELDS, SPACE_DEVICE, currents, sizeof(int));
+  const int64_t overrun = grid->dim > 1 ? FILTER_RUN * grid->current.stride[grid->dim - 1] : 0;
   for (int k = 0; k < max_int(grid->dim - 1, 1); k++)
-    fields->smooth[k] = memory_take(memory, PURPOSE_FIELDS, SPACE_DEVICE, currents, sizeof(real));
+    fields->smooth[k] =
+        memory_take(memory, PURPOSE_FIELDS, SPACE_DEVICE, currents + overrun, sizeof(real));
 }
 
 void fields_place_layer(Fields *fields, Front front) {
@@ -87,19 +89,19 @@ void fields_follow_front(Fields *fields, Front front) {
   fields_place_layer(fields, front);
 }
 
-static Box driven_box(const Fields *fields) {
-  const int ghosts = grid_driven_ghosts(&fields->grid);
-  return fields_update_box(fields, ghosts, ghosts + 1);
+static Box runs_along(int axis, Box box) {
+  if (axis > 0) box.hi[axis] = box.lo[axis] + (int)divide_up(box_size(&box, axis), FILTER_RUN);
+  return box;
 }
 
 void fields_filter(Fields *fields) {
   const int dim = fields->grid.dim, passes = fields->filter.passes;
-  Box box = driven_box(fields);
+  Box box = fields_driven_box(fields);
   for (int a = 1; a < dim; a++) box.lo[a] -= passes, box.hi[a] += passes;
   filter_along_x(fields, box);
   if (dim < 3) return;
   box.lo[1] += passes, box.hi[1] -= passes;
-  filter_along_y(fields, box);
+  filter_along_y(fields, runs_along(1, box));
 }
 
 static void advance_b(Fields *fields, int ghosts) {
@@ -119,7 +121,7 @@ static void advance_b(Fields *fields, int ghosts) {
 
 void fields_advance(Fields *fields) {
   advance_b(fields, grid_driven_ghosts(&fields->grid) + 1);
-  advance_e(fields, driven_box(fields));
+  advance_e(fields, runs_along(fields->grid.dim - 1, fields_driven_box(fields)));
   advance_b(fields, grid_shape_reach(&fields->grid));
 }
 

@@ -80,6 +80,15 @@ INLINE Box fields_update_box(const Fields *fields, int below, int above) {
   return box;
 }
 
+INLINE Box fields_driven_box(const Fields *fields) {
+  const int ghosts = grid_driven_ghosts(&fields->grid);
+  return fields_update_box(fields, ghosts, ghosts + 1);
+}
+
+// The kernels that filter across x take runs of this many cells along the axis that they filter.
+// They are launched on a box with one cell for each run.
+enum { FILTER_RUN = 4 };
+
 DECLARE_KERNEL(filter_along_x, Fields, Box)
 DECLARE_KERNEL(filter_along_y, Fields, Box)
 DECLARE_KERNEL(advance_b_half, Fields, Box)

@@ -21,10 +21,25 @@ CELL_KERNEL(filter_along_x, Fields) {
   if (lane_any(too_large)) atomic_or(&args->tally->faults, FAULT_CURRENT_RANGE);
 }
 
+// Finds the first cell of the run that `launched` stands for, and returns how many it has.
+KERNEL_INLINE int run_start(const Fields *fields, int axis, const int launched[3], int cell[3]) {
+  const Box box = fields_driven_box(fields);
+  EACH (a, 3) cell[a] = launched[a];
+  if (axis == 0) return 1;
+  cell[axis] = box.lo[axis] + (launched[axis] - box.lo[axis]) * FILTER_RUN;
+  return box.hi[axis] - cell[axis];
+}
+
 CELL_KERNEL(filter_along_y, Fields) {
-  Reals sum[3];
-  filter_at(args, args->smooth[0] + current_index(args, 0, cell), 1, 3, sum);
-  EACH (c, 3) lane_store(args->smooth[1] + current_index(args, c, cell), sum[c], lanes);
+  Reals sum[FILTER_RUN][3];
+  int here[3];
+  const int length = run_start(args, 1, cell, here);
+  filter_run(args, args->smooth[0] + current_index(args, 0, here), 1, 3, FILTER_RUN, sum);
+  EACH (r, FILTER_RUN) {
+    if (r < length)
+      EACH (c, 3) lane_store(args->smooth[1] + current_index(args, c, here), sum[r][c], lanes);
+    here[1]++;
+  }
 }
 
 // The change of a component near a wall. E and B are damped alike, so the layer has the impedance
@@ -77,11 +92,20 @@ CELL_KERNEL(mirror_e, Fields) {
 
 // Ampere's law.
 CELL_KERNEL(advance_e, Fields) {
-  Reals change[3], current[3];
-  EACH (c, 3) change[c] = args->courant * field_curl(args, FIELD_B, c, cell, false);
-  filtered_sums(args, 0, 3, cell, current);
-  EACH (c, 3) change[c] = lane_fma(lane_reals(-args->field_per_quantum), current[c], change[c]);
-  field_add(args, FIELD_E, cell, lanes, change);
+  enum { RUN = DIM > 1 ? FILTER_RUN : 1 };
+  Reals current[RUN][3];
+  int here[3];
+  const int length = run_start(args, DIM - 1, cell, here);
+  filtered_sums(args, 0, 3, here, RUN, current);
+  EACH (r, RUN) {
+    if (r >= length) continue;
+    Reals change[3];
+    EACH (c, 3)
+      change[c] = lane_fma(lane_reals(-args->field_per_quantum), current[r][c],
+                           args->courant * field_curl(args, FIELD_B, c, here, false));
+    field_add(args, FIELD_E, here, lanes, change);
+    here[DIM - 1]++;
+  }
 }
 
 // Integrates both divergence constraints across the one plane of cells it is launched on.

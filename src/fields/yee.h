@@ -71,35 +71,44 @@ KERNEL_INLINE int64_t current_index(const Fields *fields, int component, const i
   return component * fields->grid.current.size + layout_index(&fields->grid.current, cell);
 }
 
-// Filters `count` components along an axis, side by side so that their loads overlap.
-KERNEL_INLINE void filter_at(const Fields *fields, const real *centre, int axis, int count,
-                             Reals *sum) {
+// Filters `count` components along an axis, at `run` cells in a row along it. Their stencils slide
+// outwards together, so that each value is loaded once.
+KERNEL_INLINE void filter_run(const Fields *fields, const real *first, int axis, int count, int run,
+                              Reals sum[][3]) {
   const Filter *filter = &fields->filter;
   const int64_t size = fields->grid.current.size, stride = fields->grid.current.stride[axis];
-  EACH (c, count) sum[c] = filter->weight[0] * lane_load(centre + c * size);
+  Reals below[FILTER_RUN][3], above[FILTER_RUN][3];
+  EACH (r, run)
+    EACH (c, count) {
+      below[r][c] = above[r][c] = lane_load(first + c * size + r * stride);
+      sum[r][c] = filter->weight[0] * above[r][c];
+    }
   for (int k = 1; k <= filter->passes; k++)
     EACH (c, count) {
-      const Reals pair =
-          lane_load(centre + c * size - k * stride) + lane_load(centre + c * size + k * stride);
-      sum[c] = lane_fma(lane_reals(filter->weight[k]), pair, sum[c]);
+      EACH (r, run - 1)
+        below[run - 1 - r][c] = below[run - 2 - r][c], above[r][c] = above[r + 1][c];
+      below[0][c] = lane_load(first + c * size - k * stride);
+      above[run - 1][c] = lane_load(first + c * size + (run - 1 + k) * stride);
+      EACH (r, run)
+        sum[r][c] = lane_fma(lane_reals(filter->weight[k]), below[r][c] + above[r][c], sum[r][c]);
     }
 }
 
-// Components of the sums, fully filtered. The last axis is filtered here, as it is used, which
-// saves a trip through memory.
+// Components of the sums, fully filtered, at a run of cells along the last axis. That axis is
+// filtered here, as it is used, which saves a trip through memory.
 KERNEL_INLINE void filtered_sums(const Fields *fields, int first, int count, const int cell[3],
-                                 Reals *sum) {
+                                 int run, Reals sum[][3]) {
   const real *smooth = fields->smooth[DIM == 3] + current_index(fields, first, cell);
   if (DIM > 1)
-    filter_at(fields, smooth, DIM - 1, count, sum);
+    filter_run(fields, smooth, DIM - 1, count, run, sum);
   else
-    EACH (c, count) sum[c] = lane_load(smooth + c * fields->grid.current.size);
+    EACH (c, count) sum[0][c] = lane_load(smooth + c * fields->grid.current.size);
 }
 
 KERNEL_INLINE Reals filtered_sum(const Fields *fields, int component, const int cell[3]) {
-  Reals sum;
-  filtered_sums(fields, component, 1, cell, &sum);
-  return sum;
+  Reals sum[1][3];
+  filtered_sums(fields, component, 1, cell, 1, sum);
+  return sum[0][0];
 }
 
 // What a component must be at the start, given what it would be if there were no walls.

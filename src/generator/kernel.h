@@ -10,8 +10,8 @@
 // hipRTC and NVRTC compile no host code, so jit_launch takes the place of the launcher.
 #define NAMED_KERNEL(name, Args)                                                                   \
   TEAM_BODY(name, Args);                                                                           \
-  extern "C" __global__ void GPU_TEAM_BOUNDS(TEAM_SIZE)                                            \
-      FOR_THIS_DIM(name)(GPU_ARGUMENT Args args, int64_t first, int64_t teams) {                   \
+  extern "C" __global__ void TEAM_BOUNDS FOR_THIS_DIM(name)(GPU_ARGUMENT Args args, int64_t first, \
+                                                            int64_t teams) {                       \
     const Team team = {first + blockIdx.x, teams};                                                 \
     name##_body(&args, team);                                                                      \
   }                                                                                                \

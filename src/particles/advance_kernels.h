@@ -13,17 +13,24 @@ typedef struct {
   Reals u[3];
 } Group;
 
+// Asks for as much of a page as LANES particles from `index` on would fill if they lay side by
+// side.
+KERNEL_INLINE void page_prefetch(const Store *store, const int *pages, int index, int length) {
+  enum { SLOT_BYTES = sizeof(Page) / PAGE_SLOTS };
+  const int page = (unsigned)index / PAGE_SLOTS, slot = (unsigned)index % PAGE_SLOTS;
+  if (index - slot < length)
+    lane_prefetch((char *)page_at(store, pages[page]) + slot * SLOT_BYTES, LANES * SLOT_BYTES);
+}
+
 // From particle `index` of `length`. Lanes past the end rest in a corner of the bounds.
 KERNEL_INLINE Group group_load(const Store *store, const int *pages, int index, int length,
                                const Bounds *bounds) {
-  enum { SLOT_BYTES = sizeof(Page) / PAGE_SLOTS };
   const int page = (unsigned)index / PAGE_SLOTS, slot = (unsigned)index % PAGE_SLOTS;
   Group group;
   group.page = page_at(store, pages[page]);
   EACH (a, DIM) group.position[a] = lane_load_ints(&group.page->position[a][slot]);
   EACH (c, 3) group.u[c] = lane_load(&group.page->u[c][slot]);
-  if (LANES > 1 && (page + 1) * PAGE_SLOTS < length)
-    lane_prefetch((char *)page_at(store, pages[page + 1]) + slot * SLOT_BYTES, LANES * SLOT_BYTES);
+  page_prefetch(store, pages, index + PAGES_AHEAD * PAGE_SLOTS, length);
   if (LANES > 1 && index + LANES > length)
     EACH (a, DIM)
       group.position[a] =
@@ -57,7 +64,7 @@ KERNEL_INLINE void group_deposit(TileSums *sums, Crossings *crossings, const Gro
   deposit_move(sums, crossings, charge, present, group->position, to, bounds);
 
   // Along an absent axis the current is q v. Dithered, since rounding would silence slow particles.
-  EACH (a, DIM) middle[a] = (group->position[a] + to[a]) >> 1;
+  EACH (a, DIM) middle[a] = halfway(group->position[a], to[a]);
   const Reals dither = lane_to_reals((middle[0] & 255) * 2 - 255) * (real)(1.0 / 512);
   EACH (k, 3 - DIM) {
     const Reals cells = group->u[DIM + k] * cells_per_u;
@@ -119,6 +126,14 @@ KERNEL_INLINE void advance_round(Workspace *work, const Advance *advance, const 
 
 KERNEL_INLINE int last_round_start(int count) { return count ? (count - 1) / ROUND * ROUND : -1; }
 
+// The pages that a species starts on, while the team is busy with something else.
+KERNEL_INLINE void list_prefetch(const Store *store, const Shard *shard, int species) {
+  const int count = species < store->species_count ? shard_count(store, shard, species) : 0;
+  TEAM_EACH_LANES (i, count ? PAGES_AHEAD * PAGE_SLOTS : 0)
+    page_prefetch(store, list_pages(store, shard->first_list + species),
+                  last_round_start(count) + i, count);
+}
+
 KERNEL_INLINE int shard_total(const Store *store, const Shard *shard) {
   int total = 0;
   for (int s = 0; s < store->species_count; s++) total += shard_count(store, shard, s);
@@ -143,6 +158,7 @@ SHAPED_KERNEL(advance_shards, Advance) {
   if (team_leader()) atomic_add_long(&store->tally->particle_steps, total);
 
   const Bounds bounds = tile_bounds(args, &shard);
+  list_prefetch(store, &shard, 0);
   sums_clear(&work.sums);
   if (team_leader()) work.leavers.count = 0;
   cache_fill(&work.cache, &args->grid, args->field_values, shard.corner);
@@ -154,6 +170,7 @@ SHAPED_KERNEL(advance_shards, Advance) {
     for (int start = last_round_start(count); start >= 0; start -= ROUND) {
       const int *pages = list_pages(store, shard.first_list + s) + start / PAGE_SLOTS;
       advance_round(&work, args, &mover, &bounds, pages, min_int(old_count - start, ROUND));
+      if (start == 0) list_prefetch(store, &shard, s + 1);
       count = leavers_remove(&work.leavers, args, &shard, &bounds, s, start, count);
     }
     list_shorten(store, shard.first_list + s, old_count, count);

@@ -33,12 +33,11 @@ KERNEL_INLINE Bounds tile_bounds(const Advance *advance, const Shard *shard) {
 
 // Where a move towards `aim` ends: on a wall that absorbs, or mirrored in any other.
 KERNEL_INLINE Ints bounds_stop(const Bounds *bounds, int axis, Ints aim) {
-  Ints limit[2];
-  EACH (side, 2) {
-    const int wall = bounds->wall[axis][side];
-    limit[side] = bounds->absorbs[axis][side] ? lane_ints(wall) : 2 * wall - 1 - aim;
-  }
-  return lane_min(lane_max(aim, limit[0]), limit[1]);
+  const int *wall = bounds->wall[axis];
+  const Ints none = lane_ints(0);
+  const Ints up = bounds->absorbs[axis][0] ? none : lane_max(wall[0] - 1 - aim, none);
+  const Ints down = bounds->absorbs[axis][1] ? none : lane_min(wall[1] - 1 - aim, none);
+  return lane_min(lane_max(aim, wall[0] + up), wall[1] + down);
 }
 
 KERNEL_INLINE Ints bounds_outside(const Bounds *bounds, const Ints position[DIM]) {

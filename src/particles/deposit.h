@@ -132,6 +132,8 @@ KERNEL_INLINE void deposit_segment(TileSums *sums, Reals charge, const Ints firs
   }
 }
 
+KERNEL_INLINE Ints halfway(Ints from, Ints to) { return from + ((to - from) >> 1); }
+
 // The second parts of the moves that change nodes. Few do, so they are packed into full lanes.
 typedef struct {
   Ints from[DIM][GROUPS + (LANES > 1)], to[DIM][GROUPS + (LANES > 1)];
@@ -146,7 +148,7 @@ KERNEL_INLINE void deposit_move(TileSums *sums, Crossings *crossings, Reals char
   EACH (a, DIM) {
     const Ints next = shape_first(to[a]);
     first[a] = shape_first(from[a]);
-    relay[a] = lane_select(next == first[a], (from[a] + to[a]) >> 1,
+    relay[a] = lane_select(next == first[a], halfway(from[a], to[a]),
                            lane_max(next, first[a]) * (int)ONE_CELL + (int)SHAPE_LAG);
     crosses |= next != first[a];
   }

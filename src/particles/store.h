@@ -19,7 +19,7 @@ enum { PAGE_SLOTS = 128 };
 #define TILE_HALVINGS(order) (((order) > 1) + FORESHOCK_DOUBLE)
 #define TILE_BITS(dim, order, axis)                                                                \
   ((axis) >= (dim) ? 0                                                                             \
-   : (axis) == 0   ? ((dim) == 3 ? 3 : 5)                                                          \
+   : (axis) == 0   ? ((dim) == 3 ? 3 : 7 - (dim))                                                  \
    : (axis) == 1   ? 6 - (dim)-TILE_HALVINGS(order) / 2                                            \
                    : 3 - TILE_HALVINGS(order))
 #define TILE_CELLS(dim, order, axis) (1 << TILE_BITS(dim, order, axis))

@@ -28,20 +28,24 @@ static void start_afresh(Run *run, const Deck *deck, const Options *options) {
                   "%s%s holds an earlier run. Continue it with --restart, replace it with "
                   "--overwrite, or choose another folder with --output",
                   run->folder, *deck->checkpoint.write_path ? " or checkpoint.write_path" : "");
+  const double start = MPI_Wtime();
   create(run, deck);
   simulation_start(&run->simulation);
   simulation_load(&run->simulation);
   simulation_screen(&run->simulation);
+  run->load_seconds = MPI_Wtime() - start;
   folder_rewind(run->folder, deck, -1);
 }
 
 // False if the checkpoint turns out to be damaged.
 static bool start_from_checkpoint(Run *run, const Deck *deck, Resume *resume) {
   create(run, deck);
+  const double start = MPI_Wtime();
   if (!resume_load(resume, run)) {
     destroy(run);
     return false;
   }
+  run->load_seconds = MPI_Wtime() - start;
   resume_commit(resume, run);
   return true;
 }

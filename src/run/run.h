@@ -20,7 +20,7 @@ typedef struct {
   int64_t forecast_bytes;
   double start_time; // of the process, by MPI_Wtime
   Census census;     // the latest
-  double loop_seconds;
+  double load_seconds, loop_seconds;
 } Run;
 
 // Takes, or only counts, the memory of one rank from `run->first_step` to `run->last_step`; see

@@ -34,15 +34,19 @@ void simulation_step(Simulation *simulation) {
   particles_advance(&advance, TILES_INNER); // while the messages travel
 
   stopwatch_begin(stopwatch, STAGE_EXCHANGE);
-  exchange_finish(exchange, &exchange->step);
+  exchange_deliver(exchange, &exchange->step);
 
-  stopwatch_begin(stopwatch, device_is_host ? STAGE_SETTLE : STAGE_FIELDS);
+  if (device_is_host) stopwatch_begin(stopwatch, STAGE_SETTLE);
   injector_correct(&simulation->injector, deck, simulation->tally, n);
-  device_branch(); // beside the fields
+  device_branch(); // beside the halos and the fields
   injector_supply(&simulation->injector, deck, store, n);
   store_settle(store);
   generator_load_plasma(deck, store, front.edge, next_front.edge, true);
   device_leave_branch();
+
+  stopwatch_begin(stopwatch, STAGE_EXCHANGE);
+  exchange_pack_own(exchange, &exchange->step);
+  exchange_unpack(exchange, &exchange->step);
 
   stopwatch_begin(stopwatch, STAGE_FIELDS);
   fields_follow_front(fields, next_front);
@@ -72,6 +76,7 @@ bool simulation_rebalance(Simulation *simulation) {
   exchange_plan(exchange, &exchange->other, (Cargo){CARGO_FIELDS, simulation->fields.values},
                 (Cargo){CARGO_NONE, NULL}, true);
   exchange_begin(exchange, &exchange->other, store);
+  exchange_pack_own(exchange, &exchange->other);
   exchange_deliver(exchange, &exchange->other);
 
   domain_adopt_next(domain);

@@ -34,6 +34,7 @@ static void print_summary(FILE *file, const void *subject) {
   fprintf(file, "  \"first_step\": %" PRId64 ",\n", run->first_step);
   fprintf(file, "  \"steps\": %" PRId64 ",\n", simulation->step);
   fprintf(file, "  \"particle_steps\": %" PRId64 ",\n", summary->particle_steps);
+  fprintf(file, "  \"load_seconds\": %.6f,\n", run->load_seconds);
   fprintf(file, "  \"loop_seconds\": %.6f,\n  \"stage_seconds\": {", run->loop_seconds);
   for (Stage stage = 0; stage < STAGE_COUNT; stage++)
     fprintf(file, "%s\"%s\": %.6f", stage ? ", " : "", stage_name(stage),
