@@ -79,7 +79,8 @@ Census census_take(Simulation *simulation, const Staging *staging) {
     const double weight = quantity_weight(&mass, deck, s) / deck_cell_count(deck);
     census.kinetic[s] = weight * exact_value(&total.kinetic);
     census.entered[s] = flows.entered[s].count;
-    census.left[s] = flows.left[s].count;
+    census.left[s] = flows.left[s].count + flows.dropped[s].count;
+    census.energy_dropped += weight * exact_value(&flows.dropped[s].kinetic);
     census.energy_entered += weight * exact_value(&flows.entered[s].kinetic);
     census.energy_left += weight * exact_value(&flows.left[s].kinetic);
     census.energy_escaped += weight * exact_value(&flows.energetic[s].kinetic);
@@ -87,6 +88,7 @@ Census census_take(Simulation *simulation, const Staging *staging) {
   const double per_cell = deck_sigma0(deck) / deck_cell_count(deck);
   census.energy_poynting = per_cell * exact_value(&flows.poynting);
   census.energy_absorbed = per_cell * exact_value(&flows.absorbed);
+  census.energy_dropped += per_cell * exact_value(&flows.dropped_fields);
   const double most = (double)ranks_max(own);
   census.load_imbalance = all ? most * rank_count() / (double)all : 1;
   count_fields(&census, simulation, staging);

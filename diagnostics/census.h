@@ -17,6 +17,7 @@ typedef struct {
   double energy_entered, energy_left;              // with those particles
   double energy_escaped; // the part of energy_left that energetic ones took through the injector
   double energy_poynting, energy_absorbed; // in through open sides, and lost in their layers
+  double energy_dropped;                   // of particles and fields, by the moving window
 } Census;
 
 // Overwrites the filtered current of the last step.

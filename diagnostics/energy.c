@@ -41,7 +41,7 @@ double energy_error(Ledger *ledger, const Census *census, const Simulation *simu
 
   const double expected = background + ledger->initial / deck_cell_count(deck) +
                           census->energy_entered - census->energy_left + census->energy_poynting -
-                          census->energy_absorbed;
+                          census->energy_absorbed - census->energy_dropped;
   return held > 0 ? (held - expected) / held : 0;
 }
 

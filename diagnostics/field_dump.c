@@ -52,7 +52,7 @@ static Mesh describe(const Deck *deck, const Quantity *quantity, int component, 
                          !quantity_staggered(quantity->kind, component, a);
     mesh.shape[a] = divide_up(deck->resolution[a], block);
     mesh.axis[a] = AXES[a];
-    mesh.offset[a] = deck->extent[a][0];
+    mesh.offset[a] = deck_box_start(deck, a);
     mesh.spacing[a] = deck->dx * (double)block;
     mesh.position[a] = on_node ? 0.5 - 0.5 / (double)block : 0.5;
   }

@@ -57,7 +57,7 @@ static bool has_window(const HistogramDeck *deck) { return deck->window[0] < dec
 static double window_end(const HistogramDeck *histogram, const Deck *deck, int front, int side) {
   if (!has_window(histogram)) return side ? (double)deck->resolution[0] : 0;
   if (histogram->follow_shock) return front + in_cells(deck, histogram->window[side]);
-  return in_cells(deck, histogram->window[side] - deck->extent[0][0]);
+  return in_cells(deck, histogram->window[side] - deck_box_start(deck, 0));
 }
 
 static BinAxis aim_axis(const Histogram *histogram, int a, const Deck *run, double *edges,
@@ -253,7 +253,7 @@ static void describe_counts(const Histogram *histogram, const Deck *run, Node no
   const HistogramDeck *deck = &histogram->deck;
   double window[2], *edges = (double *)staging->host;
   for (int side = 0; side < 2; side++)
-    window[side] = run->extent[0][0] + histogram->binning.window[side] * run->dx;
+    window[side] = deck_box_start(run, 0) + histogram->binning.window[side] * run->dx;
   attribute_int(node, "underflow", histogram->gathered.outside[0]);
   attribute_int(node, "overflow", histogram->gathered.outside[1]);
   attribute_int(node, "samples", histogram->gathered.samples);
@@ -285,6 +285,8 @@ void histogram_write(const Histogram *histogram, Dump *dump, const Staging *stag
     mesh.axis[a] = label[a];
     mesh.shape[a] = deck->bins[a];
     mesh.offset[a] = on_scale(deck, a, deck->range[a][0]);
+    if (deck->variable[a] == VARIABLE_X && !has_window(deck))
+      mesh.offset[a] = deck_box_start(dump->deck, 0);
     mesh.spacing[a] = spacing_on_scale(deck, a);
     mesh.position[a] = 0.5;
   }

@@ -152,6 +152,10 @@ void history_write(const char *folder, const Census *census, const RunState *sta
     add_column(&table, "shock_speed", -1, state->shock.speed);
     add_column(&table, "shock_compression", -1, state->shock.compression);
   }
+  if (deck_has_window(deck)) {
+    add_column(&table, "window_start", -1, deck_box_start(deck, 0));
+    add_column(&table, "energy_dropped", -1, census->energy_dropped);
+  }
   add_column(&table, "load_imbalance", -1, census->load_imbalance);
   add_column(&table, "rss_bytes", -1, (double)state->footprint.resident);
   add_column(&table, "device_bytes", -1, (double)state->footprint.device);

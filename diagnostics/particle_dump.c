@@ -22,7 +22,7 @@ static void write_rows(SpeciesDump *datasets, const Deck *deck, const Rows *rows
   const Particle *p = rows->particles;
   for (int a = 0; a < deck->dim; a++)
     WRITE_COLUMN(&datasets->position[a], double,
-                 deck->extent[a][0] +
+                 deck_box_start(deck, a) +
                      (p[i].cell[a] + p[i].fraction[a] * (1.0 / ONE_CELL)) * deck->dx);
   WRITE_COLUMN(&datasets->offset, float, 0);
   WRITE_COLUMN(&datasets->weight, float, (float)species->weight);

@@ -98,7 +98,7 @@ Shock tracker_look(Tracker *tracker, const Simulation *simulation) {
   const int front = find_front(tracker, simulation);
   // A checkpoint of this step already holds its front.
   if (tracker_due(simulation) && (double)simulation->step >= fit->next_step) {
-    fit_add(fit, (double)simulation->step, front);
+    fit_add(fit, (double)simulation->step, (double)(front + deck->travel.moved));
     fit->next_step = (double)simulation->step + TRACK_PERIOD;
   }
   const double slope = fit->step_variance > 0 ? fit->covariance / fit->step_variance : 0;

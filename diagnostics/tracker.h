@@ -4,8 +4,6 @@
 
 #include "run/simulation.h"
 
-enum { TRACK_PERIOD = 100 };
-
 // In the wall frame. Until a shock has formed it rests at the wall, with a compression of 1.
 typedef struct {
   int front;          // the first cell upstream
@@ -36,5 +34,5 @@ Shock tracker_look(Tracker *tracker, const Simulation *simulation);
 
 // In the deck's units.
 static inline double shock_position(const Shock *shock, const Deck *deck) {
-  return deck->extent[0][0] + shock->front * deck->dx;
+  return deck_box_start(deck, 0) + shock->front * deck->dx;
 }

@@ -13,6 +13,7 @@ import xarray as xr
 from PIL import Image
 
 import foreshock as post
+from conftest import settings
 from foreshock import cli, series
 from foreshock.spectrum import Spectrum
 from post_deck import CELLS, DUMP_STEPS, DX, ION_MASS, LARMOR0, STEPS, shock_deck
@@ -279,3 +280,25 @@ def test_mistakes_get_one_line_that_says_what_is_there(foreshock, command, monke
         status, _, errors = command(*arguments)
         assert (status, errors.count("\n")) == (2, 1), arguments
         assert expected in errors
+
+
+def test_a_moving_window_is_measured_and_drawn_where_it_was(foreshock, command, tmp_path):
+    keys = {"grid.resolution": [240, 2], "grid.extent": [[0, 240 * DX], [0, 2 * DX]]}
+    keys |= {"setup.drift_ux": 2, "setup.injector_velocity": 1, "simulation.runtime": 600 * DX}
+    keys |= {"grid.moving_window.downstream": 80 * DX, "output.interval": 100}
+    result = foreshock(shock_deck(), *settings(keys))
+    start, front = (result.history[name][-1] for name in ("window_start", "shock_position"))
+    run = post.open(result.folder)
+    assert start > 60 * DX and run.box_range(run.fields.steps[-1])[0] == start
+    assert run.fields.at("Bz")["x"].values[0] == pytest.approx(start + DX / 2)
+    assert start < run.phase_space.at("x_ux_1")["x"].values[0] < start + 4 * DX
+    assert start < run.particles.at(1)["x"].values.min() < start + 80 * DX
+
+    measured = json.loads(command("shock", result.folder, "--json")[1])["measured"]
+    # The two find the front in different ways, which agree to the width of the ramp.
+    assert measured["front"] == pytest.approx(front, abs=40 * DX)
+    for kind in ("overview", "stack"):
+        assert (
+            command("plot", result.folder, "--kind", kind, "-o", tmp_path / f"{kind}.png")[0] == 0
+        )
+        assert np.array(Image.open(tmp_path / f"{kind}.png")).std() > 30

@@ -47,6 +47,8 @@ typedef struct {
   int64_t escaped[MAX_SPECIES]; // those of `left` that went through the injector
   Flow energetic[MAX_SPECIES];  // those of `escaped` that were far above the upstream temperature
   ExactSum poynting, absorbed; // (E^2 + B^2) / 2 times cells: in through open sides, lost in layers
+  Flow dropped[MAX_SPECIES];   // by the moving window
+  ExactSum dropped_fields;     // like `absorbed`, less the upstream field that takes their place
 } Flows;
 
 // One per rank, on the device.

@@ -21,8 +21,8 @@ typedef struct {
 
 // All of the state but fields and particles.
 typedef struct {
-  int64_t step, species;
-  double edge_origin;
+  int64_t version, step, species;
+  Travel travel;
   Supply supply;
   Flows flows;
   double initial_energy; // see Ledger
@@ -66,8 +66,8 @@ Flaw checkpoint_read_header(const char *path, Header *header, Deck *saved);
 // a built-in generator would take the place of another that was loaded.
 void checkpoint_admit_generator(const Header *header, const Deck *deck);
 
-// Gives `deck`, whose box may be longer, the injector's edge of the saved run.
-void checkpoint_carry_edge(Deck *deck, const Deck *saved, int64_t step);
+// Gives `deck`, whose box may be longer, the injector's edge and the window of the saved run.
+void checkpoint_carry_travel(Deck *deck, const Deck *saved, int64_t step);
 
 // In place of simulation_start and simulation_load. After a flaw, only simulation_stop is of use.
 Flaw checkpoint_load(const char *path, const Header *header, const Deck *saved,

@@ -5,7 +5,7 @@
 #include "base/hdf5_input.h"
 #include "checkpoint/checkpoint.h"
 
-enum { FORMAT_VERSION = 1 };
+enum { FORMAT_VERSION = 2 };
 
 // Particles are indexed and checked in blocks of at most this many.
 enum { BLOCK_PARTICLES = 8192 };
@@ -67,12 +67,14 @@ typedef struct {
   size_t offset;
   int words;
   bool per_species;
+  int since; // the version that brought it in; in older files it is zero
 } HeaderEntry;
 
 // In the order they are read, ending in an entry with no name.
 extern const HeaderEntry header_entries[];
 
 static inline int entry_words(const HeaderEntry *entry, const Header *header) {
+  if (entry->since > header->version) return 0;
   return entry->words * (entry->per_species ? (int)header->species : 1);
 }
 

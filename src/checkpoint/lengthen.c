@@ -4,13 +4,10 @@
 #include "checkpoint/kernels.h"
 #include "deck/edits.h"
 
-// An edge that had stopped at the old layer starts again from there, not from where it would be.
-void checkpoint_carry_edge(Deck *deck, const Deck *saved, int64_t step) {
-  deck->edge_origin = saved->edge_origin;
-  if (!deck_is_longer(deck, saved)) return;
-  const double stop = (double)(saved->resolution[0] - saved->match_cells[0][1]);
-  const double place = fmin(front_free_edge(saved, step), stop + 0.5);
-  deck->edge_origin += place - front_free_edge(deck, step);
+void checkpoint_carry_travel(Deck *deck, const Deck *saved, int64_t step) {
+  deck->travel = saved->travel;
+  if (deck_is_longer(deck, saved))
+    deck->travel.edge_origin = front_resumed_origin(deck, saved, step);
 }
 
 // In a step the layer leaves only vacuum. Here it leaves cells that the filtered charge reaches.

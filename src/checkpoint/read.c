@@ -33,6 +33,7 @@ static Flaw verdict(const Hdf5Input *input, bool sound, Flaw otherwise) {
 // Returns whether it matches its checksum.
 static bool read_header(Hdf5Input *input, Header *header) {
   for (const HeaderEntry *entry = header_entries; entry->name; entry++) {
+    if (entry->since > header->version) continue;
     input_attribute(input, entry->name, entry->type, entry_words(entry, header),
                     (char *)header + entry->offset);
     if (header->species < 0 || header->species > MAX_SPECIES) return false;
@@ -49,7 +50,8 @@ Flaw checkpoint_read_header(const char *path, Header *header, Deck *saved) {
   int64_t version = 0;
   input_attribute(&input, "format_version", VALUE_I64, 1, &version);
   const bool newer = !input.failed && version > FORMAT_VERSION;
-  const bool sound = version == FORMAT_VERSION && read_header(&input, header);
+  header->version = version;
+  const bool sound = version >= 1 && !newer && read_header(&input, header);
   input_close(&input);
   fail_if_any(newer,
               "%s has format version %" PRId64 ", and this Foreshock reads up to %d; use "
@@ -59,7 +61,7 @@ Flaw checkpoint_read_header(const char *path, Header *header, Deck *saved) {
   if (flaw) return flaw;
 
   deck_parse_saved(saved, path, header->deck);
-  saved->edge_origin = header->edge_origin;
+  saved->travel = header->travel;
   return FLAW_NONE;
 }
 

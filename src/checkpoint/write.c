@@ -184,9 +184,10 @@ static void write_header(Node root, const Header *header) {
 void checkpoint_write(CheckpointWriter *writer, const char *path, const Simulation *simulation,
                       Output *output) {
   Header *header = &writer->header;
+  header->version = FORMAT_VERSION;
   header->step = simulation->step;
   header->species = simulation->deck->species_count;
-  header->edge_origin = simulation->deck->edge_origin;
+  header->travel = simulation->deck->travel;
   header->supply = simulation->injector.supply;
   header->flows = flows_total(simulation);
   memcpy(header->half_range, output->histograms.half_range, sizeof header->half_range);

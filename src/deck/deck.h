@@ -114,6 +114,16 @@ typedef struct {
   bool tracking;
 } SpeciesDeck;
 
+// What a moving window or a restart changes of the box, in cells along x.
+typedef struct {
+  double edge_origin; // the cell that the injector recedes from
+  int64_t moved;      // how far the box has followed the shock
+  int64_t goal;       // how far it should have, by the last look at the front
+} Travel;
+
+// The window moves this many cells at a time, and looks for the front every so many steps.
+enum { WINDOW_STRIDE = 16, TRACK_PERIOD = 100 };
+
 typedef struct {
   char name[MAX_NAME], pgen[MAX_NAME];
   double runtime;
@@ -129,6 +139,8 @@ typedef struct {
   FieldBoundary field_boundary[3][2]; // [axis][low, high]; periodic on absent axes
   ParticleBoundary particle_boundary[3][2];
   double match_ds[3][2]; // thickness of each matching layer; 0 on other sides
+
+  double window_downstream; // the length that a moving window keeps behind the front; 0 for none
 
   double larmor0, skindepth0, density_si;
 
@@ -208,13 +220,21 @@ typedef struct {
   int64_t match_cells[3][2]; // match_ds, rounded up to whole cells
   struct {
     bool drift_ux, temperature, Bmag;
-  } derived;           // from setup.mach_alfven, setup.beta and setup.sigma
-  bool default_layers; // the deck does not give match_ds
-  double edge_origin;  // the cell that the injector recedes from; a longer box on restart resets it
+  } derived;            // from setup.mach_alfven, setup.beta and setup.sigma
+  bool default_layers;  // the deck does not give match_ds
+  double window_plasma; // the most that a moving window holds, as the cells it would fill upstream
+  Travel travel;
 } Deck;
 
 static inline double deck_cell_count(const Deck *deck) {
   return (double)deck->resolution[0] * (double)deck->resolution[1] * (double)deck->resolution[2];
+}
+
+static inline bool deck_has_window(const Deck *deck) { return deck->window_downstream > 0; }
+
+// Where the box now begins along an axis.
+static inline double deck_box_start(const Deck *deck, int axis) {
+  return deck->extent[axis][0] + (axis == 0 ? (double)deck->travel.moved * deck->dx : 0);
 }
 
 // The energy density of the fields is this times (E^2 + B^2) / 2, in n0 m0 c^2.

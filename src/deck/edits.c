@@ -52,8 +52,9 @@ static bool nearly_equal(double first, double second) {
 
 // More cells of the same size at the far end of x, where there is nothing but upstream field.
 static bool only_lengthens(const Deck *deck, const Deck *saved) {
-  bool same = saved->problem->injector && deck->dim == saved->dim && deck_is_longer(deck, saved) &&
-              nearly_equal(deck->dx, saved->dx) && deck->extent[0][0] == saved->extent[0][0];
+  bool same = saved->problem->injector && deck_layer_can_move(saved) && deck->dim == saved->dim &&
+              deck_is_longer(deck, saved) && nearly_equal(deck->dx, saved->dx) &&
+              deck->extent[0][0] == saved->extent[0][0];
   for (int a = 1; a < deck->dim; a++)
     same = same && deck->resolution[a] == saved->resolution[a] &&
            deck->extent[a][0] == saved->extent[a][0] && deck->extent[a][1] == saved->extent[a][1];
@@ -84,11 +85,11 @@ static void refuse_unsafe(void *context, const Key *key) {
     return;
   if (!differs(comparison, key, now, before) || is_safe(comparison->deck, comparison->saved, key))
     return;
-  report_error(
-      "%s is %s, but the run was saved with %s%s", key->path, now, before,
-      key->edit == EDIT_TO_LENGTHEN
-          ? "; a box with an injector may only gain cells of the same size at the far end of x"
-          : "");
+  report_error("%s is %s, but the run was saved with %s%s", key->path, now, before,
+               key->edit == EDIT_TO_LENGTHEN
+                   ? "; a box with an injector, and a stencil that lets its layer move, may only "
+                     "gain cells of the same size at the far end of x"
+                   : "");
   comparison->refused++;
 }
 

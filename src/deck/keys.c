@@ -91,6 +91,11 @@ static const Key rows[] = {
     {"grid.boundaries.absorb.coeff", UNNEEDED(real)},
     {"grid.boundaries.atmosphere.*", "An atmosphere.", UNAVAILABLE},
 
+    {"grid.moving_window.downstream",
+     "If positive, the box follows the shock and keeps this length behind its front; see "
+     "[decks](deck.md#the-moving-window).",
+     STORED(real, window_downstream), .fallback = "0.0", AT_LEAST(0)},
+
     {"scales.larmor0", "r0: the gyroradius of m0 and q0 at unit four-velocity in the field B0.",
      STORED(real, larmor0), REQUIRED, POSITIVE},
     {"scales.skindepth0", "d0: the skin depth of m0 and q0 at the density n0.",

@@ -234,8 +234,9 @@ void resolve_deck(Reader *reader) {
   resolve_species(reader);
   check_injector(reader, deck);
   resolve_shock_terms(reader);
-  deck->edge_origin = deck->filling_fraction * (double)deck->resolution[0];
+  deck->travel.edge_origin = deck->filling_fraction * (double)deck->resolution[0];
   resolve_time_step(reader);
+  resolve_window(reader);
   resolve_schedules(reader, deck);
   resolve_output(reader, deck);
   resolve_histograms(reader);

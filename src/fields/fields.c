@@ -149,3 +149,12 @@ void fields_move_to(Fields *fields, const Grid *grid) {
     shift_field(&shift, fields_storage(fields));
   }
 }
+
+void fields_move_box(Fields *fields, const Grid *grid, Front front) {
+  Grid *old = &fields->grid;
+  const int cells = (int)(grid->moved - old->moved);
+  old->own.lo[0] -= cells, old->own.hi[0] -= cells;
+  old->field.origin[0] -= cells;
+  fields_place_layer(fields, front);
+  fields_move_to(fields, grid);
+}

@@ -69,6 +69,10 @@ C_LINKAGE void fields_clear_sums(Fields *fields);
 // Lays the arrays out for `grid`, keeping the values of cells that are still in them.
 C_LINKAGE void fields_move_to(Fields *fields, const Grid *grid);
 
+// The same for a box that has moved on along x to become `grid`, in which the injector is at
+// `front`.
+C_LINKAGE void fields_move_box(Fields *fields, const Grid *grid, Front front);
+
 // The cells of an array that hold E and B.
 C_LINKAGE Box fields_storage(const Fields *fields);
 

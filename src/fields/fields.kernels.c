@@ -114,10 +114,8 @@ CELL_KERNEL(rebuild_normal_fields, Fields) {
   const int ghosts = grid_field_ghosts(&args->grid);
   const Box e_cells = fields_update_box(args, ghosts - 1, ghosts);
   const Box b_cells = fields_update_box(args, ghosts, ghosts - 1);
-  bool on_wall = false;
-  EACH (a, DIM) on_wall = on_wall || (a > 0 && cell[a] == 0 && !args->grid.periodic[a]);
 
-  if (box_contains(&e_cells, cell) && !on_wall) {
+  if (box_contains(&e_cells, cell) && !on_side_wall(&args->grid, cell)) {
     const Reals ex = lane_load(field_at(args, FIELD_E, below));
     lane_store(field_at(args, FIELD_E, cell), ex - field_divergence(args, FIELD_E, cell, 1), lanes);
   }

@@ -58,6 +58,13 @@ KERNEL_INLINE Reals field_divergence(const Fields *fields, int field, const int 
   return divergence;
 }
 
+// Whether a cell's Ex lies in a wall along x, which holds it.
+KERNEL_INLINE bool on_side_wall(const Grid *grid, const int cell[3]) {
+  bool on_wall = false;
+  EACH (a, DIM) on_wall |= a > 0 && cell[a] == 0 && !grid->periodic[a];
+  return on_wall;
+}
+
 // Half of what one matching layer damps a component by in a step, at places along its axis.
 KERNEL_INLINE Reals layer_damping(const FieldWalls *walls, int component, int axis, int side,
                                   Ints place) {

@@ -1,5 +1,6 @@
 #include "grid/domain.h"
 
+#include "base/report.h"
 #include "grid/front.h"
 
 #include <string.h>
@@ -9,11 +10,43 @@ static const double NOISE_ROOM = 1.01;   // the injector's supply fluctuates
 static const double BALANCE_ROOM = 1.2;  // moving cuts lag behind the load
 static const double UNIFORM_ROOM = 1.25; // fixed cuts through a uniform plasma
 static const double SIDE_WALL_ROOM = 2;  // an oblique shock turns the flow towards a side wall
-static const double MAX_COMPRESSION = 6; // over a wide slab, overshoot included
-enum { SPIKE_CELLS = 8 };                // as much again, for a filament or a cold front
+enum { SPIKE_CELLS = 8 };                // at MAX_COMPRESSION again, for a filament or a cold front
+
+// What the deck alone settles of the grid.
+static Grid whole_grid(const Deck *deck) {
+  Grid grid = {.dim = deck->dim,
+               .shape_order = (int)deck->shape_order,
+               .wide_stencil = deck_has_wide_stencil(deck),
+               .moved = deck->travel.moved};
+  for (int a = 0; a < 3; a++) {
+    grid.cells[a] = (int)deck->resolution[a];
+    grid.periodic[a] = deck->field_boundary[a][0] == FIELD_PERIODIC;
+  }
+  return grid;
+}
+
+static int current_ghosts(const Deck *deck) {
+  const Grid grid = whole_grid(deck);
+  int ghosts = (int)deck->filter_passes + grid_driven_ghosts(&grid) + 1;
+  for (int a = 0; a < 3 && deck->fields.enable; a++)
+    ghosts = max_int(ghosts, (int)deck->fields.downsampling[a]);
+  return max_int(ghosts, deck_smoothing_reach(deck));
+}
+
+// Of a slab between moving cuts. A window takes its stride from the first.
+static int least_width(const Deck *deck) {
+  const Grid grid = whole_grid(deck);
+  return max_int(current_ghosts(deck) + 2, MAX_CUT_MOVE + grid_field_ghosts(&grid)) +
+         (deck_has_window(deck) ? WINDOW_STRIDE : 0);
+}
+
+static bool cuts_can_move(const Deck *deck, int slabs) {
+  return (int64_t)slabs * least_width(deck) <= deck->resolution[0];
+}
 
 // The faces that a rank shares with others, over its volume; infinite where the deck forbids it.
 static double halo_cost(const Deck *deck, const int ranks[3]) {
+  if (deck_has_window(deck) && !cuts_can_move(deck, ranks[0])) return INFINITY;
   double cost = 0;
   for (int a = 0; a < 3; a++) {
     if (ranks[a] > deck->resolution[a]) return INFINITY;
@@ -111,6 +144,12 @@ void domain_adopt_next(Domain *domain) {
   domain->grid = domain_grid(domain, &domain->cuts);
 }
 
+void domain_move_box(Domain *domain, int cells) {
+  for (int c = 1; c <= domain->ranks[0]; c++) domain->next.at[0][c] -= cells;
+  domain->grid.moved += cells;
+  domain_adopt_next(domain);
+}
+
 static int *even_cuts(Memory *memory, int ranks, int64_t cells) {
   int *cut = memory_take(memory, PURPOSE_EXCHANGE, SPACE_TABLE, ranks + 1, sizeof(int));
   for (int c = 0; c <= ranks; c++) cut[c] = (int)(cells * c / ranks);
@@ -172,30 +211,27 @@ static double plan_particles(const Domain *domain, const Deck *deck, int64_t las
 
 void domain_create(Domain *domain, Memory *memory, const Deck *deck, int rank, int ranks,
                    int64_t first_step, int64_t last_step) {
-  *domain = (Domain){.grid = {.dim = deck->dim,
-                              .shape_order = (int)deck->shape_order,
-                              .wide_stencil = deck_has_wide_stencil(deck)}};
-  domain->current_ghosts = (int)deck->filter_passes + grid_driven_ghosts(&domain->grid) + 1;
-  domain->smoothing_ghosts = deck_smoothing_reach(deck);
-  domain->current_ghosts = max_int(domain->current_ghosts, domain->smoothing_ghosts);
-  choose_ranks(deck, ranks, domain->ranks);
+  *domain = (Domain){.grid = whole_grid(deck),
+                     .current_ghosts = current_ghosts(deck),
+                     .smoothing_ghosts = deck_smoothing_reach(deck),
+                     .min_width = least_width(deck)};
+  if (!choose_ranks(deck, ranks, domain->ranks))
+    fail_together(
+        STATUS_BAD_INPUT,
+        "a moving window needs %d cells along x for each rank along x, and no split among "
+        "%d ranks gives that; use fewer, or change simulation.domain.decomposition",
+        domain->min_width, ranks);
   for (int a = 2; a >= 0; a--) {
     const int along = domain->ranks[a];
     domain->place[a] = rank % along;
     rank /= along;
-    domain->grid.cells[a] = (int)deck->resolution[a];
-    domain->grid.periodic[a] = deck->field_boundary[a][0] == FIELD_PERIODIC;
     domain->cuts.at[a] = even_cuts(memory, along, deck->resolution[a]);
-    if (deck->fields.enable)
-      domain->current_ghosts = max_int(domain->current_ghosts, (int)deck->fields.downsampling[a]);
   }
   domain->widest = domain->next = domain->cuts;
   domain->next.at[0] = even_cuts(memory, domain->ranks[0], deck->resolution[0]);
 
-  domain->min_width =
-      max_int(domain->current_ghosts + 2, MAX_CUT_MOVE + grid_field_ghosts(&domain->grid));
   domain->moving = deck->problem->injector && (deck->balance || domain->ranks[0] == 1) &&
-                   (int64_t)domain->ranks[0] * domain->min_width <= deck->resolution[0];
+                   cuts_can_move(deck, domain->ranks[0]);
   if (domain->moving) plan_moving_cuts(domain, memory, deck, first_step, last_step);
   domain_adopt_next(domain);
   domain->max_particles = plan_particles(domain, deck, last_step);

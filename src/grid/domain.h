@@ -9,6 +9,7 @@
 enum {
   BALANCE_PERIOD = 16, // steps between moves of the cuts
   MAX_CUT_MOVE = 16,   // cells
+  MAX_COMPRESSION = 6, // over a wide slab, overshoot included
   CUT_PLANES = 12,     // of upstream plasma: as much as lies, compressed, beside a slab's two cuts
 };
 
@@ -53,3 +54,6 @@ void domain_limit_widths(Domain *domain);
 
 // Makes `next` the current cuts.
 void domain_adopt_next(Domain *domain);
+
+// The box moves on along x, and all cuts but the wall stay where they are in the plasma.
+void domain_move_box(Domain *domain, int cells);

@@ -5,9 +5,28 @@
 // Lengths in a deck are decimal fractions, which a whole number of cells may miss by rounding.
 static const double WHOLE_CELL_SLACK = 1e-6;
 
-double front_free_edge(const Deck *deck, int64_t step) {
+// Where the edge would be in a box without ends, before rounding down.
+static double free_edge(const Deck *deck, int64_t step) {
   const double moving_time = fmax((double)step * deck->dt - deck->injection_start, 0);
-  return deck->edge_origin + WHOLE_CELL_SLACK + deck->injector_velocity * moving_time / deck->dx;
+  return deck->travel.edge_origin + WHOLE_CELL_SLACK +
+         deck->injector_velocity * moving_time / deck->dx;
+}
+
+// The layer keeps clear of the filtered charge, so that the cells it leaves are true vacuum.
+static int vacuum_gap(const Deck *deck) {
+  return (int)deck->filter_passes + SHAPE_REACH(deck->shape_order) + 1;
+}
+
+// In a window the layer must be free to move on, so it stops short of where stencils meet the wall.
+int front_last_edge(const Deck *deck) {
+  const int kept_clear = deck_has_window(deck) ? vacuum_gap(deck) + 3 : 0;
+  return (int)(deck->resolution[0] - deck->match_cells[0][1]) - kept_clear;
+}
+
+double front_resumed_origin(const Deck *deck, const Deck *before, int64_t step) {
+  const double free = free_edge(before, step), stop = front_last_edge(before);
+  const double place = free < stop + 1 ? free : stop + 0.5;
+  return deck->travel.edge_origin + (place - free_edge(deck, step));
 }
 
 Front front_at(const Deck *deck, int64_t step) {
@@ -16,10 +35,9 @@ Front front_at(const Deck *deck, int64_t step) {
   if (!deck->problem->injector) return front;
 
   // Two cells at least, so that no move meets both the wall and the edge.
-  front.edge = (int)fmin(fmax(front_free_edge(deck, step), front.start + 2), front.edge);
-  // The layer keeps clear of the filtered charge, so that the cells it leaves are true vacuum.
-  const int gap = (int)deck->filter_passes + SHAPE_REACH(deck->shape_order) + 1;
-  if (deck_layer_can_move(deck)) front.layer_start = min_int(front.edge + gap, front.layer_start);
+  front.edge = (int)fmin(fmax(free_edge(deck, step), front.start + 2), front_last_edge(deck));
+  if (deck_layer_can_move(deck))
+    front.layer_start = min_int(front.edge + vacuum_gap(deck), front.layer_start);
   front.layer_end = front.layer_start + layer;
   return front;
 }
@@ -32,6 +50,7 @@ double plasma_length(const Deck *deck, int64_t step) {
   const Front front = front_at(deck, step);
   if (!deck->problem->injector) return front.edge - front.start;
   const double supplied = front.edge - front.start + inflow_speed(deck) * (double)step;
+  if (deck_has_window(deck)) return deck->window_plasma;
   if (deck->particle_boundary[0][0] == PARTICLE_REFLECT) return supplied;
   // Plasma leaves again, unless a conducting wall lets the field pile up and stop it.
   return deck->field_boundary[0][0] == FIELD_MATCH ? fmin(supplied, 1.5 * front.edge) : supplied;

@@ -15,8 +15,12 @@ typedef struct {
 // Without an injector, the plasma and the layer end where the box allows.
 Front front_at(const Deck *deck, int64_t step);
 
-// Where the edge would be in a box without ends, before rounding down.
-double front_free_edge(const Deck *deck, int64_t step);
+// Where the edge stops at the far end of the box.
+int front_last_edge(const Deck *deck);
+
+// The edge_origin with which `deck` has its edge where `before` has it at a step. An edge that had
+// stopped starts again from there, not from where it would be.
+double front_resumed_origin(const Deck *deck, const Deck *before, int64_t step);
 
 // The upstream plasma's speed, in cells per step.
 double inflow_speed(const Deck *deck);

@@ -29,6 +29,7 @@ typedef struct {
   bool periodic[3];
   int shape_order;
   bool wide_stencil; // whether Faraday's law reaches one cell further than Yee's
+  int64_t moved;     // cells along x that the box has followed the shock
   Box own;
   Layout field;   // of E and B
   Layout current; // of the arrays that carry the filter's wider halo
@@ -72,6 +73,14 @@ INLINE uint64_t grid_cell_number(const Grid *grid, const int cell[3]) {
   return ((uint64_t)cell[2] * (uint64_t)grid->cells[1] + (uint64_t)cell[1]) *
              (uint64_t)grid->cells[0] +
          (uint64_t)cell[0];
+}
+
+// The same for a cell that stays behind as the box moves, so that no number ever comes again.
+INLINE uint64_t grid_fixed_cell_number(const Grid *grid, const int cell[3]) {
+  const int64_t x = cell[0] + grid->moved, laps = x / grid->cells[0];
+  const int in_lap[3] = {(int)(x - laps * grid->cells[0]), cell[1], cell[2]};
+  return grid_cell_number(grid, in_lap) +
+         (uint64_t)(laps * grid->cells[0] * grid->cells[1] * grid->cells[2]);
 }
 
 // A number for the `ordinal`-th of something along x in a cell's row, whatever the box's length.

@@ -63,6 +63,13 @@ void particles_evict(Advance *advance, Box keep) {
   evict_from_shards(advance, store_teams(&advance->store));
 }
 
+void particles_drop(Advance *advance, int planes) {
+  Box keep = advance->grid.own;
+  keep.lo[0] = max_int(keep.lo[0], planes);
+  advance->drops = true;
+  particles_evict(advance, keep);
+}
+
 void particles_deposit_charge(const Advance *advance) {
   deposit_shard_charge(advance, store_teams(&advance->store));
 }

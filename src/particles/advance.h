@@ -26,7 +26,8 @@ typedef struct {
 
   Box walls; // along x, the injector's edge may stand for the far wall
   WallKind wall_kind[3][2];
-  Box keep; // particles outside it belong to other ranks
+  Box keep;   // particles outside it belong to other ranks
+  bool drops; // or, if this is set, are left behind by the window
 
   Box inner; // tiles wholly within it affect no other rank in this step
   TileGroup group;
@@ -42,6 +43,9 @@ C_LINKAGE void particles_advance(Advance *advance, TileGroup group);
 
 // Sends into transit the particles outside a box.
 C_LINKAGE void particles_evict(Advance *advance, Box keep);
+
+// Removes the particles of the box's first planes along x.
+C_LINKAGE void particles_drop(Advance *advance, int planes);
 
 // Adds each node's charge, in quanta, to the first component of the fields' sums.
 C_LINKAGE void particles_deposit_charge(const Advance *advance);

@@ -171,7 +171,7 @@ SHAPED_KERNEL(advance_shards, Advance) {
       const int *pages = list_pages(store, shard.first_list + s) + start / PAGE_SLOTS;
       advance_round(&work, args, &mover, &bounds, pages, min_int(old_count - start, ROUND));
       if (start == 0) list_prefetch(store, &shard, s + 1);
-      count = leavers_remove(&work.leavers, args, &shard, &bounds, s, start, count);
+      count = leavers_remove(&work.leavers, args, &shard, &bounds, s, start, count, false);
     }
     list_shorten(store, shard.first_list + s, old_count, count);
   }
@@ -198,7 +198,7 @@ SHAPED_KERNEL(evict_from_shards, Advance) {
                                        start + length, &bounds);
         leavers_note(&leavers, bounds_outside(&bounds, group.position), i, length);
       }
-      count = leavers_remove(&leavers, args, &shard, &bounds, s, start, count);
+      count = leavers_remove(&leavers, args, &shard, &bounds, s, start, count, args->drops);
     }
     list_shorten(store, shard.first_list + s, old_count, count);
   }

@@ -7,6 +7,12 @@
 #include "particles/pages.h"
 #include "particles/sample.h"
 
+// The place that lies a `fraction` into a cell along an axis, in the deck's units.
+KERNEL_INLINE double place_along(const Setup *setup, const Grid *grid, double dx, int axis,
+                                 int cell, double fraction) {
+  return setup->low[axis] + ((double)(cell + (axis ? 0 : grid->moved)) + fraction) * dx;
+}
+
 GENERATOR_KERNEL(start_fields, FieldStart) {
   const int64_t cells = box_volume(&args->box);
   LAUNCH_EACH (i, cells) {
@@ -14,7 +20,8 @@ GENERATOR_KERNEL(start_fields, FieldStart) {
     box_cell(&args->box, i, DIM, here);
     EACH (c, FIELD_COMPONENTS) {
       double x[3] = {0, 0, 0};
-      EACH (a, DIM) x[a] = args->setup.low[a] + (here[a] + 0.5 * staggered(c, a)) * args->dx;
+      EACH (a, DIM)
+        x[a] = place_along(&args->setup, &args->grid, args->dx, a, here[a], 0.5 * staggered(c, a));
       const Field field = initial_field(&args->setup, x);
       const real value = (real)(c < FIELD_B ? field.E[c % 3] : field.B[c % 3]);
       *field_at(&args->fields, c, here) = field_with_walls(&args->fields, c, here, value);
@@ -28,7 +35,7 @@ KERNEL_INLINE Particle create_particle(const PlasmaLoad *load, int species, int6
                                        int ordinal) {
   Particle particle = particle_blank(NO_SPECIES);
   box_cell(&load->box, cell_index, DIM, particle.cell);
-  const uint64_t place = grid_cell_number(&load->grid, particle.cell);
+  const uint64_t place = grid_fixed_cell_number(&load->grid, particle.cell);
   double uniform[4], x[3] = {0, 0, 0};
 
   Random random = random_stream(load->seed, DRAW_CELL_COUNT, 0, place, 0);
@@ -41,14 +48,14 @@ KERNEL_INLINE Particle create_particle(const PlasmaLoad *load, int species, int6
   random_uniforms(&random, uniform);
   EACH (a, DIM) {
     particle.fraction[a] = (int)(uniform[a] * ONE_CELL);
-    x[a] = load->setup.low[a] + (particle.cell[a] + uniform[a]) * load->dx;
+    x[a] = place_along(&load->setup, &load->grid, load->dx, a, particle.cell[a], uniform[a]);
   }
 
   const Population gas = plasma(&load->setup, species, x, pick);
   random = random_stream(load->seed, DRAW_CELL_MOMENTUM, species, place, ordinal);
   sample_in_volume(&random, &gas, load->setup.mass[species], particle.u);
   particle.species = (int16_t)species;
-  const int64_t along_x = (int64_t)particle.cell[0] * load->most_per_cell + ordinal;
+  const int64_t along_x = (particle.cell[0] + load->grid.moved) * load->most_per_cell + ordinal;
   particle.id = particle_id(species, false, grid_place_number(&load->grid, along_x, particle.cell));
   return particle;
 }

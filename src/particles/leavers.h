@@ -61,9 +61,11 @@ KERNEL_INLINE void fill_hole(Leavers *leavers, const Store *store, const Bounds 
   if (tracked) *id_at(store, list, hole) = *id_at(store, list, index);
 }
 
-// Ends the round that began at `start`, in a list of `count`. Returns the new count.
+// Ends the round that began at `start`, in a list of `count`. Returns the new count. Leavers go
+// into transit, unless the window `drops` them.
 KERNEL_INLINE int leavers_remove(Leavers *leavers, const Advance *advance, const Shard *shard,
-                                 const Bounds *bounds, int species, int start, int count) {
+                                 const Bounds *bounds, int species, int start, int count,
+                                 bool drops) {
   const Store *store = &advance->store;
   if (team_leader()) leavers->tail_taken = 0;
   team_sync();
@@ -72,11 +74,16 @@ KERNEL_INLINE int leavers_remove(Leavers *leavers, const Advance *advance, const
   if (team_leader()) leavers->count = 0;
 
   TEAM_EACH (k, leaving) {
-    const int hole = start + leavers->hole[k], place = atomic_add(store->transit.count, 1);
+    const int hole = start + leavers->hole[k],
+              place = drops ? 0 : atomic_add(store->transit.count, 1);
     Particle particle = shard_particle(store, shard, species, hole);
     if (hole < staying)
       fill_hole(leavers, store, bounds, shard->first_list + species, store_tracks(store, species),
                 hole, staying);
+    if (drops) {
+      flow_record(&store->tally->flows.dropped[species], particle_kinetic(&particle), store->tally);
+      continue;
+    }
     meet_walls(advance, &particle);
     transit_put(store, place, &particle);
   }

@@ -23,14 +23,15 @@ static double moving_share(const Deck *deck, const Domain *domain, const Store *
 }
 
 // The buffer serves a step or a move of the cuts, never both. Leavers keep their entries while
-// others arrive, and each of two cuts must be able to outrun the plasma.
+// others arrive, and each of two cuts must be able to outrun the plasma, and a window.
 static int plan_transit(const Deck *deck, const Domain *domain, const Store *store) {
   const Box *own = &domain->grid.own;
   const double plane = (deck->ppc0 + deck->species_count) * box_size(own, 1) * box_size(own, 2);
   const bool balanced = domain->moving && domain->ranks[0] > 1;
   const double end_planes = balanced ? CUT_PLANES : deck->problem->injector ? 4 : 1;
   const double step = moving_share(deck, domain, store) * domain->max_particles;
-  const double move = balanced ? 4 * domain_period_planes(deck) * plane : 0;
+  const double window_planes = deck_has_window(deck) ? 2 * WINDOW_STRIDE * MAX_COMPRESSION : 0;
+  const double move = balanced ? (4 * domain_period_planes(deck) + window_planes) * plane : 0;
   const double floor = fmin(MIN_TRANSIT, 2 * domain->max_particles) + 1024;
   return (int)fmin(fmax(step, move) + end_planes * plane + floor, INT_MAX / 2);
 }
@@ -90,9 +91,17 @@ void store_set_grid(Store *store, const Grid *grid) {
   store->grid = *grid;
   for (int a = 0; a < 3; a++) {
     store->tile_bits[a] = TILE_BITS(grid->dim, grid->shape_order, a);
-    store->tiles.lo[a] = grid->own.lo[a] >> store->tile_bits[a];
-    store->tiles.hi[a] = (int)divide_up(grid->own.hi[a], 1 << store->tile_bits[a]);
+    store->tiles.lo[a] = (grid->own.lo[a] + store->tile_lead[a]) >> store->tile_bits[a];
+    store->tiles.hi[a] =
+        (int)divide_up(grid->own.hi[a] + store->tile_lead[a], 1 << store->tile_bits[a]);
   }
+}
+
+void store_move_box(Store *store, const Grid *grid) {
+  const int lists_repeat = store->tile_slots[0] << store->tile_bits[0];
+  store->tile_lead[0] =
+      (store->tile_lead[0] + (int)(grid->moved - store->grid.moved)) % lists_repeat;
+  store_set_grid(store, grid);
 }
 
 void store_settle(Store *store) {

@@ -1,4 +1,4 @@
-// Where particles live. The grid is covered by tiles, counted from its corner; a rank has the part
+// Where particles live. The grid is covered by tiles; a rank has the part
 // of each tile that lies in its box. A tile keeps one list per species and shard, and a list is a
 // row of pages from one pool. Shards share out the work of a dense tile among teams.
 //
@@ -58,6 +58,7 @@ typedef struct {
 typedef struct {
   Grid grid;
   int tile_bits[3];  // a tile is 2 to this power cells long
+  int tile_lead[3];  // tiles are counted from this many cells before the corner of the box
   Box tiles;         // those that this rank has part of
   int tile_slots[3]; // lists are indexed modulo these, so that cuts can move
   int shards, species_count;
@@ -86,6 +87,9 @@ C_LINKAGE void store_create(Store *store, Memory *memory, const Deck *deck, cons
 C_LINKAGE void store_start(Store *store);
 C_LINKAGE void store_set_grid(Store *store, const Grid *grid);
 
+// For a box that has moved on along x to become `grid`. Tiles stay behind with their particles.
+C_LINKAGE void store_move_box(Store *store, const Grid *grid);
+
 // Puts the particles in transit into their lists. All must belong to this rank.
 C_LINKAGE void store_settle(Store *store);
 
@@ -112,7 +116,8 @@ INLINE Shard shard_of_team(const Store *store, int64_t team_index, int dim) {
   int tile[3];
   box_cell(&store->tiles, team_index / store->shards, dim, tile);
   Shard shard;
-  EACH (a, 3) shard.corner[a] = tile[a] << (a < dim ? store->tile_bits[a] : 0);
+  EACH (a, 3)
+    shard.corner[a] = a < dim ? (tile[a] << store->tile_bits[a]) - store->tile_lead[a] : 0;
   shard.first_list = store_list(store, tile, (int)(team_index % store->shards), 0);
   return shard;
 }

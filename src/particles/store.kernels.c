@@ -6,11 +6,13 @@ TEAM_KERNEL(fill_free_pages, Store) {
   if (team.index == 0 && team_leader()) *args->free_count = args->page_count;
 }
 
-// Takes entry i of the transit buffer, and returns the list that it belongs in, or -1 for none.
+// Takes entry i of the transit buffer, with its cell counted as tiles are. Returns the list that it
+// belongs in, or -1 for none.
 KERNEL_INLINE int64_t take_arrival(const Store *store, int64_t i, Particle *particle) {
   *particle = store->transit.particles[i];
   if (particle->species == NO_SPECIES) return -1;
   particle_wrap(&store->grid, particle);
+  particle->cell[0] += store->tile_lead[0];
   int tile[3];
   EACH (a, 3) tile[a] = a < DIM ? particle->cell[a] >> store->tile_bits[a] : 0;
   const uint64_t scattered = (unsigned)particle->fraction[0] * SCATTER;

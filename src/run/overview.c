@@ -1,6 +1,7 @@
 #include "run/overview.h"
 
 #include "base/report.h"
+#include "grid/front.h"
 #include "run/jump.h"
 
 #include <inttypes.h>
@@ -141,10 +142,10 @@ static void advise_on_cherenkov(const Deck *deck) {
       gamma, deck->dim);
 }
 
-// The injector waits, then recedes, then stops at the matching layer.
+// The injector waits, then recedes, then stops at the matching layer unless the box moves on.
 static void warn_of_injector(const Deck *deck, double shock_speed) {
-  const double last = (double)(deck->resolution[0] - deck->match_cells[0][1]) * deck->dx;
-  const double first = deck->edge_origin * deck->dx;
+  const double last = deck_has_window(deck) ? INFINITY : front_last_edge(deck) * deck->dx;
+  const double first = (deck->travel.edge_origin + (double)deck->travel.moved) * deck->dx;
   const double start = deck->injection_start, velocity = deck->injector_velocity;
   const double caught = first < shock_speed * start ? first / shock_speed
                         : velocity < shock_speed
@@ -155,7 +156,7 @@ static void warn_of_injector(const Deck *deck, double shock_speed) {
   warn("at its predicted %.3g c the shock reaches the injector at t = %.4g (x = %.4g), before the "
        "run ends at t = %g; %s",
        shock_speed, time, deck->extent[0][0] + shock_speed * time, deck->runtime,
-       time < caught ? "lengthen the box or shorten the run"
+       time < caught ? "lengthen the box, shorten the run or set grid.moving_window.downstream"
                      : "raise setup.injector_velocity or setup.filling_fraction");
 }
 
@@ -168,6 +169,9 @@ void overview_print(const Deck *deck) {
   print_plasma(deck);
   print_field(deck);
   if (deck->problem->injector && deck->drift_ux > 0) print_shock(deck, &jump);
+  if (deck_has_window(deck))
+    say("Window      follows the shock, with %.4g behind the front and up to %.4g ahead",
+        deck->window_downstream, front_last_edge(deck) * deck->dx - deck->window_downstream);
   warn_of_debye_length(deck);
   advise_on_cherenkov(deck);
   if (jump.found) warn_of_injector(deck, jump.speed);

@@ -99,7 +99,7 @@ ResumePoint resume_choose(Resume *resume, Run *run, Deck *deck) {
   if (nothing_left(run, resume->header.step)) return RESUME_NOTHING_LEFT;
   checkpoint_admit_generator(&resume->header, deck);
   run->first_step = resume->header.step;
-  checkpoint_carry_edge(deck, &resume->saved, run->first_step);
+  checkpoint_carry_travel(deck, &resume->saved, run->first_step);
   return RESUME_FROM_CHECKPOINT;
 }
 

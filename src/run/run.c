@@ -4,6 +4,7 @@
 #include "diagnostics/history.h"
 #include "run/folder.h"
 #include "run/progress.h"
+#include "run/window.h"
 
 #include <inttypes.h>
 
@@ -109,6 +110,8 @@ Status run_loop(Run *run, bool resumed) {
     simulation_step(simulation);
     const bool last = simulation->step == run->last_step;
     write_dumps(run, last);
+    if (tracker_due(simulation))
+      window_aim(simulation, tracker_look(&run->output.tracker, simulation).front);
     demand = last ? (Demand){0} : look_around(run);
     write_row_and_checkpoint(run, demand, last);
     progress_report(&progress, run, simulation->step % MOST_STEPS_UNWATCHED == 0);

@@ -4,6 +4,7 @@
 #include "base/report.h"
 #include "checkpoint/kernels.h"
 #include "particles/generator.h"
+#include "run/window.h"
 
 #include <inttypes.h>
 
@@ -15,7 +16,6 @@ Advance simulation_advance(const Simulation *simulation) {
 void simulation_step(Simulation *simulation) {
   const Deck *deck = simulation->deck;
   const int64_t n = simulation->step;
-  const Front front = front_at(deck, n), next_front = front_at(deck, n + 1);
   Fields *fields = &simulation->fields;
   Store *store = &simulation->store;
   Exchange *exchange = &simulation->exchange;
@@ -23,8 +23,10 @@ void simulation_step(Simulation *simulation) {
 
   if (n % BALANCE_PERIOD == 0) {
     stopwatch_begin(stopwatch, STAGE_BALANCE);
+    window_follow(simulation);
     simulation_rebalance(simulation);
   }
+  const Front front = front_at(deck, n), next_front = front_at(deck, n + 1);
 
   stopwatch_begin(stopwatch, STAGE_PARTICLES);
   Advance advance = simulation_advance(simulation);
@@ -56,7 +58,7 @@ void simulation_step(Simulation *simulation) {
   simulation->step++;
 }
 
-static void plan_step_exchange(Simulation *simulation) {
+void simulation_plan_exchange(Simulation *simulation) {
   const Fields *fields = &simulation->fields;
   exchange_plan(&simulation->exchange, &simulation->exchange.step,
                 (Cargo){CARGO_CURRENT, fields->sums}, (Cargo){CARGO_FIELDS, fields->values}, true);
@@ -84,13 +86,15 @@ bool simulation_rebalance(Simulation *simulation) {
   store_set_grid(store, &next);
   exchange_unpack(exchange, &exchange->other);
   store_settle(store);
-  plan_step_exchange(simulation);
+  simulation_plan_exchange(simulation);
   return true;
 }
 
 void simulation_create(Simulation *simulation, Memory *memory, const Deck *deck, int rank,
                        int ranks, int64_t first_step, int64_t last_step) {
-  *simulation = (Simulation){.deck = deck, .step = first_step, .injector = injector_create(deck)};
+  *simulation =
+      (Simulation){.moving_deck = *deck, .step = first_step, .injector = injector_create(deck)};
+  simulation->deck = &simulation->moving_deck;
   Domain *domain = &simulation->domain;
   simulation->tally = memory_take(memory, PURPOSE_PARTICLES, SPACE_DEVICE, 1, sizeof(Tally));
   domain_create(domain, memory, deck, rank, ranks, first_step, last_step);
@@ -107,7 +111,7 @@ void simulation_start(Simulation *simulation) {
   fields_place_layer(&simulation->fields, front_at(simulation->deck, simulation->step));
   generator_start_fields(simulation->deck, &simulation->fields);
   exchange_halo(&simulation->exchange, (Cargo){CARGO_FIELDS, simulation->fields.values});
-  plan_step_exchange(simulation);
+  simulation_plan_exchange(simulation);
 }
 
 void simulation_load(Simulation *simulation) {

@@ -9,8 +9,9 @@
 #include "run/stopwatch.h"
 
 typedef struct {
-  const Deck *deck;
-  int64_t step; // E, B and positions are at this step, momenta half a step earlier
+  Deck moving_deck; // a copy, whose Travel only the window changes
+  const Deck *deck; // that copy
+  int64_t step;     // E, B and positions are at this step, momenta half a step earlier
   Domain domain;
   Fields fields;
   Store store;
@@ -35,6 +36,9 @@ void simulation_step(Simulation *simulation);
 
 // Moves the cuts along x towards an even load, and returns whether they moved.
 bool simulation_rebalance(Simulation *simulation);
+
+// After the cuts have changed.
+void simulation_plan_exchange(Simulation *simulation);
 
 // Ends the run if a kernel has met a fault since the start.
 void simulation_check(const Simulation *simulation);

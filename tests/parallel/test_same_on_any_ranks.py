@@ -1,5 +1,6 @@
 """The state, the history and every dump are the same to the bit, however the work is shared."""
 
+import numpy as np
 import pytest
 from small_decks import AUDITED, EVERY_OUTPUT, assert_same_run, audit, box, run_keys, split
 
@@ -18,6 +19,8 @@ QUADRATIC_PRESET = {
     "algorithms.deposit.order": 2,
     "algorithms.fieldsolver.preset": "anti_cherenkov",
 }
+WINDOW = {"grid.moving_window.downstream": 20, "setup.drift_ux": 3, "setup.injector_velocity": 1}
+WINDOW |= {"setup.Bmag": 8}
 
 # Deck keys, steps, and the ways to run them: (threads, decomposition).
 CASES = {
@@ -84,6 +87,16 @@ CASES = {
         50,
         [(1, split(5, 1)), (1, split(2, 2))],
     ),
+    "moving_window_1d": (
+        box([260], "shock") | WINDOW,
+        700,
+        [(1, split(7, transport="put")), (2, split(3))],
+    ),
+    "moving_window_2d_with_the_preset": (
+        box([200, 5], "shock") | WINDOW | QUADRATIC_PRESET | {"algorithms.timestep.CFL": 0.7},
+        600,
+        [(1, split(2, 2)), (1, split(4, 1))],
+    ),
     "some_ranks_empty": (
         box([300, 4], "shock") | {"setup.filling_fraction": 0.05},
         30,
@@ -103,6 +116,7 @@ def test_ranks_threads_and_transports_change_nothing(foreshock, case):
     keys = EVERY_OUTPUT | {"output.interval": steps // 2} | keys
     reference = run_keys(foreshock, keys, steps)
     assert reference.steps("particles") == [0, steps // 2, steps]
+    assert reference.history.get("window_start", [np.inf])[-1] > 40
     for threads, way in ways:
         result = run_keys(foreshock, keys | way, steps, threads=threads)
         ranks = way["simulation.domain.decomposition"]

@@ -163,4 +163,7 @@ def checksum(values, first=0):
 
 def header_checksum(file):
     deck = np.frombuffer(file.attrs["deck"], np.uint8).astype(np.uint64)
-    return checksum(np.concatenate([*(words(file.attrs[name]) for name in HEADER.split()), deck]))
+    names = HEADER.split() + ["window", "dropped", "dropped_fields"] * int(
+        file.attrs["format_version"] > 1
+    )
+    return checksum(np.concatenate([*(words(file.attrs[name]) for name in names), deck]))

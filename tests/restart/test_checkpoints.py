@@ -102,9 +102,9 @@ def test_with_every_checkpoint_damaged_nothing_is_touched(foreshock):
 def test_a_newer_format_is_refused_and_not_passed_over(foreshock):
     folder = foreshock(shock(1), *EVERY_TEN, "--steps", 20).folder
     with h5py.File(checkpoint_path(folder, 20), "r+") as file:
-        file.attrs["format_version"] = 2
+        file.attrs["format_version"] = 1000
     job = foreshock(shock(1), "--steps", 30, "--restart", folder=folder, check=False)
-    assert job.returncode == 1 and "format version 2" in errors(job)[0]
+    assert job.returncode == 1 and "format version 1000" in errors(job)[0]
 
 
 @pytest.mark.parametrize("keep", [2, 0])

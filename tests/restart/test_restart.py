@@ -23,7 +23,7 @@ from restart_kit import (
 
 from conftest import settings
 
-KEPT = Path(__file__).parent / "format_1.h5"
+KEPT = {version: Path(__file__).parent / f"format_{version}.h5" for version in (1, 2)}
 
 
 @pytest.mark.parametrize(
@@ -103,29 +103,49 @@ def test_an_end_off_the_schedule_does_not_widen_later_histograms(foreshock):
 
 
 def test_ranks_share_the_load_from_the_first_step_and_read_only_their_own(foreshock, tmp_path):
-    keys = box(400, 1) | {"particles.ppc0": 1000, "setup.drift_ux": 2, "output.format": "disabled"}
-    options = *settings(keys | {"setup.injector_velocity": 0}), "--steps", 250
+    keys = box(800, 1) | {"particles.ppc0": 500, "setup.drift_ux": 2, "output.format": "disabled"}
+    options = *settings(keys | {"setup.injector_velocity": 0}), "--steps", 500
     # A GPU writes the particles of a thousand tiles in any order, and this run has seven.
     first = foreshock(shock(1), *options, ranks=4 if ON_GPU else 1)
     (first.folder / "summary.json").unlink()  # as if killed just before it
     env = meddling(path="checkpoint.", reads=tmp_path / "reads")
     again = foreshock(shock(1), *options, "--restart", ranks=4, folder=first.folder, env=env)
 
-    with h5py.File(path := checkpoint_path(first.folder, 250)) as file:
+    with h5py.File(path := checkpoint_path(first.folder, 500)) as file:
         load = file["load"][()]
-    assert load[:50].sum() > 1.2 * load.sum() / 4, "even cuts would have done"
+    assert load[:100].sum() > 1.2 * load.sum() / 4, "even cuts would have done"
     # A cut is off by at most half a plane.
     assert again.summary["load_imbalance"] <= 1 + load.max() / (load.sum() / 4)
     assert again.summary["particle_steps"] == 0
-    assert list(again.history["step"]) == list(range(0, 251, 5))
+    assert list(again.history["step"]) == list(range(0, 501, 5))
     # A quarter each, and at either cut up to one tile of the densest plasma.
     reads = np.loadtxt(tmp_path / "reads")
     assert len(reads) == 4 and reads.sum() < 2 * path.stat().st_size
 
 
-def test_the_kept_checkpoint_is_as_the_manual_says():
-    with h5py.File(KEPT) as file:
-        assert file.attrs["format_version"] == 1
+def test_a_window_moves_on_after_a_restart_as_it_would_have(foreshock):
+    keys = box(200, 2) | {
+        "grid.moving_window.downstream": 12,
+        "setup.drift_ux": 3,
+        "setup.Bmag": 10,
+    }
+    options = settings(keys | {"setup.injector_velocity": 1, "output.format": "disabled"})
+    whole = foreshock(shock(), *options, "--steps", 900)
+    folder = foreshock(shock(), *options, "--steps", 500).folder
+    for steps, ranks in ((605, 3), (900, 2)):
+        part = foreshock(
+            shock(), *options, "--steps", steps, "--restart", ranks=ranks, folder=folder
+        )
+    assert len(set(whole.history["window_start"][whole.history["step"] > 500])) > 3
+    assert part.summary["state_checksum"] == whole.summary["state_checksum"]
+    for name in ("window_start", "energy_dropped", "left_1", "shock_speed"):
+        np.testing.assert_array_equal(part.history[name], whole.history[name])
+
+
+@pytest.mark.parametrize("version", KEPT)
+def test_the_kept_checkpoint_is_as_the_manual_says(version):
+    with h5py.File(KEPT[version]) as file:
+        assert file.attrs["format_version"] == version
         assert file.attrs["header_checksum"] == header_checksum(file)
         fields = [checksum(file[field + axis][()]) for field in "EB" for axis in "xyz"]
         assert fields == list(file.attrs["field_checksum"])
@@ -142,18 +162,21 @@ def test_the_kept_checkpoint_is_as_the_manual_says():
 
 
 @pytest.mark.smoke
-def test_the_kept_checkpoint_restarts(foreshock, tmp_path):
-    with h5py.File(KEPT) as file:
+@pytest.mark.parametrize(("version", "length"), [(1, 48), (2, 160)])
+def test_the_kept_checkpoint_restarts(foreshock, tmp_path, version, length):
+    with h5py.File(KEPT[version]) as file:
         deck, step = file.attrs["deck"].decode(), int(file.attrs["step"][0])
+        moved = file.attrs.get("window", [0])[0]
         particles, u = file.attrs["particles"], file["species_2/u"][()].astype(float)
     (path := checkpoint_path(tmp_path / "old", step)).parent.mkdir(parents=True)
-    shutil.copy(KEPT, path)
+    shutil.copy(KEPT[version], path)
     history = foreshock(
         deck, "--restart", "--steps", step + 20, ranks=3, folder=tmp_path / "old"
     ).history
     assert list(history["step"][[0, -1]]) == [step, step + 20]
     assert [history["particles_1"][0], history["particles_2"][0]] == list(particles)
-    kinetic = 4.0 * (np.sqrt(1 + (u**2).sum(axis=1)) - 1).sum() / (4 * 48 * 4)
+    assert history.get("window_start", [0])[0] == 0.5 * moved and bool(moved) == (version > 1)
+    kinetic = 4.0 * (np.sqrt(1 + (u**2).sum(axis=1)) - 1).sum() / (4 * length * 4)
     assert history["energy_kinetic_2"][0] == pytest.approx(kinetic, rel=1e-6)  # single precision
     assert history["gauss_residual"].max() < 1e-4  # a misplaced particle would give 1e-2
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from benchmarks.runner import Case, Keys, Runner, row, table
+from benchmarks.runner import CELL, Case, Keys, Runner, row, table
 
 STEPS = 100
 BOTH = (1, 2)
@@ -60,10 +60,16 @@ def generality(runner: Runner) -> None:
 
     shock = flat.on_grid(length // 4, width // (1 if runner.on_gpu else 4))
     shock = shock.edited(PAIRS | {"setup.drift_ux": 0.6, "setup.Bmag": 1.5, "setup.Btheta": 90})
+    long_shock = shock.lasting(max(2 * shock.cells[0], 1000))
+    window = {
+        "grid.moving_window.downstream": shock.cells[0] * CELL / 4,
+        "setup.injector_velocity": 1,
+    }
     thermal = Case("cpu_thermal_2d_ppc8").on_grid(*((1024, 256) if runner.on_gpu else (64, 32)))
     table("run", "ns a particle-step in its first tenth", "in its last", "ratio")
     for name, case in (
-        ("a shock crosses most of the box", shock.lasting(max(4 * shock.cells[0], 2000) // 2)),
+        ("a shock crosses a third of the box", long_shock),
+        ("that shock in a moving window", long_shock.edited(window)),
         ("100,000 steps", thermal.edited({"algorithms.current_filters": 2}).lasting(100_000)),
     ):
         timing = runner.run(case)
@@ -72,7 +78,7 @@ def generality(runner: Runner) -> None:
 
 
 def features(runner: Runner) -> None:
-    """Shapes, pushers, the stencil, the injector, the window, and ranks with each transport."""
+    """Shapes, pushers, the stencil, the injector, and ranks with each transport."""
     flat, deep = plain_shocks(runner)
     shapes: dict[str, Keys] = {f"order {n}": {"algorithms.deposit.order": n} for n in (2, 3)}
     shapes["anti-Cherenkov preset"] = {"algorithms.fieldsolver.preset": "anti_cherenkov"}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -151,17 +151,28 @@ def _stack_source(view: View) -> MeshSeries:
     )
 
 
+def _on_one_grid(rows: list[xr.DataArray]) -> xr.DataArray:
+    """Profiles stacked along `t`, with NaN where a box did not reach."""
+    places = [row["x"].values for row in rows]
+    low, high = min(x[0] for x in places), max(x[-1] for x in places)
+    spacing = max(np.diff(x).max(initial=(high - low) / MAX_PIXELS) for x in places)
+    grid = np.linspace(low, high, round((high - low) / spacing) + 1 if spacing else 1)
+    values = [np.interp(grid, row["x"], row, left=np.nan, right=np.nan) for row in rows]
+    return xr.DataArray(values, {"x": grid}, ("t", "x"))
+
+
 def stack(figure: Figure, view: View) -> None:
     """One quantity against x and time, averaged across x, with the tracked front."""
     fields = _stack_source(view)
     name = _field_name(view, fields)
     last = view.index(fields)
     indices = np.unique(np.linspace(0, last, MAX_STACK_ROWS).round().astype(int))
-    rows = [merge_x(view.crop(fields.profile(name, i)), MAX_PIXELS) for i in indices]
-    if len({row.size for row in rows}) > 1:
-        raise RunError(f"{name} changes shape within {fields.folder}; choose an earlier --step")
+    if view.xlim is None:  # all that a moving window has passed over
+        low, high = view.run.box_range(0)[0], view.run.box_range(fields.steps[last])[1]
+        view = replace(view, xlim=(low / view.length_unit, high / view.length_unit))
     times = fields.times[indices] / view.time_unit
-    data = xr.DataArray([row.values for row in rows], {"t": times, "x": rows[0]["x"].values})
+    rows = [view.crop(fields.profile(name, i)) for i in indices]
+    data = _on_one_grid([merge_x(row, MAX_PIXELS) for row in rows]).assign_coords(t=times)
     (axes,) = _column(figure, view, [3.8])
     draw_field_map(axes, view, name, data.transpose("x", "t"))
     with suppress(RunError, KeyError):  # no rows yet, or no shock

@@ -52,7 +52,8 @@ class View:
 
     @property
     def x_range(self) -> tuple[float, float]:
-        low, high = self.run.deck["grid"]["extent"][0]
+        newest = max(series.steps.max(initial=0) for series in self.run.series)
+        low, high = self.run.box_range(min(self.step, newest))
         return self.xlim or (low / self.length_unit, high / self.length_unit)
 
     @property

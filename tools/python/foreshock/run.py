@@ -84,6 +84,14 @@ class Run:
         coords = {"t": columns.pop("time"), "step": ("t", columns.pop("step").astype(np.int64))}
         return xr.Dataset({name: ("t", values) for name, values in columns.items()}, coords)
 
+    def box_range(self, step: float) -> tuple[float, float]:
+        """The ends of the box along x. A moving window's are interpolated from the history."""
+        low, high = self.deck["grid"]["extent"][0]
+        if not self.deck["grid"].get("moving_window", {}).get("downstream"):
+            return low, high
+        start = float(np.interp(step, self.history["step"], self.history["window_start"]))
+        return start, start + high - low
+
     @cached_property
     def upstream_b(self) -> Array:
         """The deck's magnetic field, in B0."""

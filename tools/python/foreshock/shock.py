@@ -79,7 +79,7 @@ def measure_shock(run: Run, threshold: float = FRONT_DENSITY) -> Shock:
             "more often or lower --threshold"
         )
 
-    window = _downstream(run, front)
+    window = _downstream(run, front, run.fields_or_profiles.steps[-1])
     field = None
     if all(f"B{axis}" in run.fields_or_profiles for axis in SPACE):
         field = np.array(
@@ -104,8 +104,8 @@ def measure_shock(run: Run, threshold: float = FRONT_DENSITY) -> Shock:
     )
 
 
-def _downstream(run: Run, front: float) -> Array:
-    wall = float(run.deck["grid"]["extent"][0][0])
+def _downstream(run: Run, front: float, step: int) -> Array:
+    wall = run.box_range(step)[0]
     return np.asarray(wall + DOWNSTREAM * (front - wall))
 
 
@@ -122,7 +122,8 @@ def _temperatures(
     """Across and along the downstream field, or x where there is none, from the newest dump."""
     if len(run.particles.species) < len(run.species) or run.particles.times[-1] < track[0, 0]:
         return None
-    window = _downstream(run, float(np.interp(run.particles.times[-1], *track.T)))
+    front = float(np.interp(run.particles.times[-1], *track.T))
+    window = _downstream(run, front, run.particles.steps[-1])
     axis = np.array([1.0, 0, 0])
     if run.magnetized:
         axis = run.upstream_b if field is None else field
