@@ -1,0 +1,1 @@
+"""The studies that tools/validate runs, and what they share."""
