@@ -32,8 +32,9 @@ class IonShock:
         self.gyro_time = self.mass_ratio / self.field
         self.gyroradius = self.inflow * self.gyro_time  # of an ion at the inflow's speed
 
-    def keys(self, grid: Grid, gyro_times: float) -> Keys:
-        """The injector stays two gyroradii ahead of the front, well clear of reflected ions."""
+    def keys(self, grid: Grid, gyro_times: float, injector_pace: float = 1) -> Keys:
+        """The injector starts clear of the foot, at `injector_pace` times the front's speed."""
         temperature = self.theta * (1 + self.mass_ratio) / 2
-        box = shock_box(grid, gyro_times * self.gyro_time, 2 * self.gyroradius, self.jump.speed)
+        speed = injector_pace * self.jump.speed
+        box = shock_box(grid, gyro_times * self.gyro_time, 2 * self.gyroradius, speed)
         return box | ion_flow(self.mass_ratio, self.drift, temperature, self.field)
