@@ -38,7 +38,15 @@ def cases(large: bool) -> dict[int, Case]:
         keys |= {f"output.phase_space.{name}": value for name, value in phase_space.items()}
         return Case(keys | numerics(order=2, filters=4), collect)
 
-    return {mach: case(flow) for mach, flow in FLOWS.items()}
+    # At Mach 20 a run short enough for a CPU scatters between seeds by as much as the limit.
+    return {mach: case(flow) for mach, flow in FLOWS.items() if large or mach < 20}
+
+
+def pressure_with_waves(result: Result, shock: Shock) -> Array:
+    """MHD has a uniform downstream, so it counts the field of the standing waves as heat."""
+    field = result["Bz"] * result.keys["scales.skindepth0"] / result.keys["scales.larmor0"]
+    waves = (field - field[shock.downstream].mean()) ** 2 / 2
+    return np.asarray(result["P_1"] + result["P_2"] + waves)
 
 
 def reflected_fraction(flow: IonShock, result: Result, shock: Shock) -> tuple[float, float]:
@@ -83,7 +91,7 @@ def judge(results: dict[int, Result], report: Report) -> None:
         for column, (mach, result) in zip(panels.T, results.items(), strict=True):
             flow = FLOWS[mach]
             shock = measure_shock(result, flow.jump.compression)
-            theta = shock.temperature(result["P_1"] + result["P_2"]) / (1 + flow.mass_ratio)
+            theta = shock.temperature(pressure_with_waves(result, shock)) / (1 + flow.mass_ratio)
             row = [f"{mach}"]
             for name, value, expected in (
                 ("speed", shock.speed, flow.jump.speed),
