@@ -48,6 +48,8 @@ KERNEL_INLINE Ints lanes_before(int end, int first) {
   return LANES == 1 ? lane_ints(1) : first + lane_numbers() < end;
 }
 
+KERNEL_INLINE bool lane_any(Ints mask) { return lane_bits(mask); }
+
 KERNEL_INLINE Ints lane_clamp(Ints value, int low, int high) {
   return lane_min(lane_max(value, lane_ints(low)), lane_ints(high));
 }

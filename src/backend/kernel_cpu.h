@@ -33,18 +33,21 @@ KERNEL_INLINE int team_add(int *shared, int value) {
   return old;
 }
 
-KERNEL_INLINE int atomic_add(int *target, int value) {
-  return __atomic_fetch_add(target, value, __ATOMIC_RELAXED);
-}
-
 // A locked add is slow even uncontended, so a lone thread does without.
 extern bool cpu_has_one_thread;
 
-KERNEL_INLINE void atomic_accumulate(int *target, int value) {
-  if (cpu_has_one_thread)
-    *target = (int)((unsigned)*target + (unsigned)value);
-  else if (value)
-    atomic_add(target, value);
+KERNEL_INLINE int atomic_add(int *target, int value) {
+  return cpu_has_one_thread ? team_add(target, value)
+                            : __atomic_fetch_add(target, value, __ATOMIC_RELAXED);
+}
+
+KERNEL_INLINE int team_claim(int *length, int k, int count, int *first) {
+  if (k == 0) *first = atomic_add(length, count);
+  return *first + k;
+}
+
+KERNEL_INLINE void accumulate(int *target, int value) {
+  *target = (int)((unsigned)*target + (unsigned)value);
 }
 
 KERNEL_INLINE void atomic_or(int *target, int bits) {

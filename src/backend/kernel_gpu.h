@@ -29,7 +29,7 @@ KERNEL_INLINE void team_sync(void) { __syncthreads(); }
        flat += TEAM_SIZE)                                                                          \
     if (box_contains(&(part), place))
 
-// Goes before a block that uses lane_accumulate.
+// Goes before a block that uses accumulate or lane_accumulate.
 #define TEAM_ACCUMULATES
 
 // Splits [0, count) among the members of all teams.
@@ -53,7 +53,12 @@ KERNEL_INLINE int64_t team_sum(int64_t value) {
 
 KERNEL_INLINE int team_add(int *shared, int value) { return atomicAdd(shared, value); }
 KERNEL_INLINE int atomic_add(int *target, int value) { return atomicAdd(target, value); }
-KERNEL_INLINE void atomic_accumulate(int *target, int value) {
+
+// A place for the k-th of `count` entries that a team adds to a queue, in a TEAM_EACH over them.
+// `first` must last through that loop.
+KERNEL_INLINE int team_claim(int *length, int, int, int *) { return atomicAdd(length, 1); }
+
+KERNEL_INLINE void accumulate(int *target, int value) {
   if (value) atomicAdd(target, value);
 }
 KERNEL_INLINE void atomic_or(int *target, int bits) { atomicOr(target, bits); }
@@ -76,7 +81,7 @@ KERNEL_INLINE Reals lane_reals(real value) { return value; }
 KERNEL_INLINE Ints lane_ints(int value) { return value; }
 KERNEL_INLINE Ints lane_numbers(void) { return 0; }
 KERNEL_INLINE int lane_at(Ints value, int) { return value; }
-KERNEL_INLINE bool lane_any(Ints mask) { return mask; }
+KERNEL_INLINE unsigned lane_bits(Ints mask) { return mask != 0; } // bit l for lane l
 KERNEL_INLINE Ints lane_min(Ints a, Ints b) { return min(a, b); }
 KERNEL_INLINE Ints lane_max(Ints a, Ints b) { return max(a, b); }
 KERNEL_INLINE Ints lane_select(Ints mask, Ints yes, Ints no) { return mask ? yes : no; }
@@ -85,7 +90,7 @@ KERNEL_INLINE Reals lane_load(const real *from) { return *from; }
 KERNEL_INLINE Ints lane_load_ints(const int *from) { return *from; }
 KERNEL_INLINE void lane_store(real *to, Reals value, int) { *to = value; }
 KERNEL_INLINE void lane_store_ints(int *to, Ints value) { *to = value; }
-KERNEL_INLINE void lane_accumulate(int *to, Ints value) { atomic_accumulate(to, value); }
+KERNEL_INLINE void lane_accumulate(int *to, Ints value) { accumulate(to, value); }
 
 // Into the L2 cache. AMD's GPUs have no such instruction.
 KERNEL_INLINE void lane_prefetch(__attribute__((unused)) const void *start, size_t) {
@@ -128,6 +133,9 @@ KERNEL_INLINE void lane_gather_pair(const real *table, Ints index, Reals pair[2]
 
 typedef int PatchSum;
 #define PATCH_MARGIN(step) 0 // zeros needed on each side of the sums
+
+// What patch_add takes for an entry's index.
+KERNEL_INLINE Ints patch_index(Ints index) { return index; }
 
 KERNEL_INLINE void patch_add(PatchSum *sums, Ints index, const int step[2], const Ints *value,
                              int count) {

@@ -14,7 +14,7 @@
 #endif
 
 // Short loops over independent groups keep the core busy while a root or a load is under way.
-enum { LANES = 8, GROUPS = 8, PAGES_AHEAD = 1 };
+enum { LANES = 8, GROUPS = 16, PAGES_AHEAD = 1 };
 
 typedef real Reals __attribute__((vector_size(LANES * sizeof(real))));
 typedef int Ints __attribute__((vector_size(LANES * sizeof(int))));
@@ -66,7 +66,7 @@ INLINE void lane_prefetch(const void *start, size_t bytes) {
 
 #if WITH_AVX2
 
-INLINE bool lane_any(Ints mask) { return _mm256_movemask_ps((__m256)mask); }
+INLINE unsigned lane_bits(Ints mask) { return (unsigned)_mm256_movemask_ps((__m256)mask); }
 INLINE Ints lane_min(Ints a, Ints b) { return (Ints)_mm256_min_epi32((__m256i)a, (__m256i)b); }
 INLINE Ints lane_max(Ints a, Ints b) { return (Ints)_mm256_max_epi32((__m256i)a, (__m256i)b); }
 INLINE Reals lane_fma(Reals a, Reals b, Reals c) { return _mm256_fmadd_ps(a, b, c); }
@@ -74,42 +74,39 @@ INLINE Reals lane_rsqrt(Reals value) { return 1 / _mm256_sqrt_ps(value); }
 INLINE Ints lane_round(Reals value) { return (Ints)_mm256_cvtps_epi32(value); }
 
 INLINE int lane_append(Ints *rows, int count, Ints mask, Ints value) {
-  const unsigned bits = (unsigned)_mm256_movemask_ps((__m256)mask);
-  unsigned order = 0; // the lanes of the mask, in four bits each
-  EACH (k, LANES) {
-    const unsigned l = LANES - 1 - k;
-    order = order << 4 * (bits >> l & 1) | l * (bits >> l & 1);
-  }
+  const unsigned bits = lane_bits(mask);
+  // The lanes of a mask, in four bits each.
+  static const uint16_t of_four[16] = {0, 0,    1,    0x10,  2,    0x20,  0x21,  0x210,
+                                       3, 0x30, 0x31, 0x310, 0x32, 0x320, 0x321, 0x3210};
+  const unsigned order = of_four[bits & 15] | (of_four[bits >> 4] + 0x4444U)
+                                                  << 4 * __builtin_popcount(bits & 15);
   const Ints from = lane_ints((int)order) >> 4 * lane_numbers();
   lane_store_ints((int *)rows + count,
                   (Ints)_mm256_permutevar8x32_epi32((__m256i)value, (__m256i)from));
   return count + __builtin_popcount(bits);
 }
 
-// Four pairs, by broadcasts and blends: these run on more ports than inserts or gathers do.
-INLINE __m256 gather_four_pairs(const real *table, Ints index, int first) {
-  __m256d pair[4];
-  EACH (k, 4) {
-    double both;
-    memcpy(&both, &table[(unsigned)index[first + (k & 1) + 4 * (k >> 1)]], sizeof both);
-    pair[k] = _mm256_set1_pd(both);
-  }
-  return (__m256)_mm256_blend_pd(_mm256_blend_pd(pair[0], pair[1], 2),
-                                 _mm256_blend_pd(pair[2], pair[3], 8), 12);
+// The pairs of two neighbouring lanes.
+INLINE __m128 gather_two_pairs(const real *table, Ints index, int first) {
+  const real *one = table + (unsigned)index[first], *other = table + (unsigned)index[first + 1];
+  return _mm_loadh_pi((__m128)_mm_loadu_si64(one), (const __m64 *)other);
 }
 
 INLINE void lane_gather_pair(const real *table, Ints index, Reals pair[2]) {
-  const __m256 low = gather_four_pairs(table, index, 0), high = gather_four_pairs(table, index, 2);
+  const __m256 low =
+      _mm256_set_m128(gather_two_pairs(table, index, 4), gather_two_pairs(table, index, 0));
+  const __m256 high =
+      _mm256_set_m128(gather_two_pairs(table, index, 6), gather_two_pairs(table, index, 2));
   pair[0] = _mm256_shuffle_ps(low, high, 0x88);
   pair[1] = _mm256_shuffle_ps(low, high, 0xdd);
 }
 
 #else
 
-INLINE bool lane_any(Ints mask) {
-  int any = 0;
-  EACH (l, LANES) any |= mask[l];
-  return any;
+INLINE unsigned lane_bits(Ints mask) {
+  unsigned bits = 0;
+  EACH (l, LANES) bits |= (unsigned)mask[l] & 1U << l;
+  return bits;
 }
 
 INLINE Ints lane_min(Ints a, Ints b) { return lane_select(a < b, a, b); }
@@ -156,6 +153,9 @@ typedef unsigned PatchSum __attribute__((vector_size(4 * sizeof(int))));
 #define LANE_SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (Ints){__VA_ARGS__})
 #endif
 
+// In bytes, which spares each lane a shift.
+INLINE Ints patch_index(Ints index) { return index * (int)sizeof(PatchSum); }
+
 INLINE void patch_add(PatchSum *sums, Ints index, const int step[2], const Ints *value, int count) {
   (void)step;
   Ints column[4], pairs[4];
@@ -172,7 +172,7 @@ INLINE void patch_add(PatchSum *sums, Ints index, const int step[2], const Ints 
     rows[2 * k].both = LANE_SHUFFLE(pairs[2 * k], pairs[2 * k + 1], 0, 1, 8, 9, 4, 5, 12, 13);
     rows[2 * k + 1].both = LANE_SHUFFLE(pairs[2 * k], pairs[2 * k + 1], 2, 3, 10, 11, 6, 7, 14, 15);
   }
-  EACH (l, LANES) sums[(unsigned)index[l]] += rows[l % 4].half[l / 4];
+  EACH (l, LANES) *(PatchSum *)((char *)sums + (unsigned)index[l]) += rows[l % 4].half[l / 4];
 }
 
 #define PATCH_MARGIN(step) (3 * (step) + LANES)

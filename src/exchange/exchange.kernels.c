@@ -23,34 +23,57 @@ KERNEL_INLINE void copy_run(const Segment *segment, int64_t in_array, int64_t in
   if (segment->sign) {
     int *sum = (int *)segment->array + in_array, *packed = (int *)buffer + in_buffer;
     for (int k = 0; k < length && packing; k++) packed[k] = sum[k * step];
-    for (int k = 0; k < length && !packing; k++)
-      atomic_accumulate(&sum[k], segment->sign * packed[k]);
+    for (int k = 0; k < length && !packing; k++) accumulate(&sum[k], segment->sign * packed[k]);
   } else {
     real *value = (real *)segment->array + in_array, *packed = (real *)buffer + in_buffer;
     for (int k = 0; k < length; k++) (packing ? packed : value)[k] = (packing ? value : packed)[k];
   }
 }
 
-KERNEL_INLINE void copy_chunk(const HaloCopy *copy, int64_t chunk, bool packing) {
-  const Segment segment = segment_of_chunk(copy, chunk);
-  const int64_t first = (chunk - segment.first_chunk) * segment_chunk(&copy->grid);
-  const int64_t volume = (int64_t)segment.size[0] * segment.size[1] * segment.size[2];
+// Takes whole multiples of `size` out of a place. A lone member seldom needs the division.
+KERNEL_INLINE unsigned carry(unsigned *place, unsigned size) {
+  const unsigned whole = TEAM_SIZE == 1 && *place <= size ? *place == size : *place / size;
+  *place -= whole * size;
+  return whole;
+}
+
+KERNEL_INLINE void copy_chunk(const HaloCopy *copy, const Segment *segment, int64_t chunk,
+                              bool packing) {
+  const int64_t first = (chunk - segment->first_chunk) * segment_chunk(&copy->grid);
+  const int64_t volume = (int64_t)segment->size[0] * segment->size[1] * segment->size[2];
   const int length = (int)min_long(volume - first, segment_chunk(&copy->grid));
   // A lone member takes the rest of a row at a time.
   unsigned x = (unsigned)first + team_member(), y = 0, z = 0;
   for (int i = team_member(), run; i < length; i += run * TEAM_SIZE, x += run * TEAM_SIZE) {
-    if (x >= (unsigned)segment.size[0]) {
-      y += x / segment.size[0], x %= segment.size[0];
-      if (DIM == 3) z += y / segment.size[1], y %= segment.size[1];
+    if (x >= (unsigned)segment->size[0]) {
+      y += carry(&x, segment->size[0]);
+      if (DIM == 3) z += carry(&y, segment->size[1]);
     }
-    const int64_t offset = x * segment.stride[0] + y * segment.stride[1] + z * segment.stride[2];
-    run = TEAM_SIZE == 1 ? min_int(segment.size[0] - (int)x, length - i) : 1;
-    copy_run(&segment, segment.array_start + offset, first + i, run, packing);
+    const int64_t offset = x * segment->stride[0] + y * segment->stride[1] + z * segment->stride[2];
+    run = TEAM_SIZE == 1 ? min_int(segment->size[0] - (int)x, length - i) : 1;
+    if (TEAM_SIZE == 1) { // short rows each miss the cache
+      const int64_t later = segment->array_start + offset + 12 * segment->stride[1];
+      lane_prefetch((char *)segment->array + later * (segment->sign ? sizeof(int) : sizeof(real)),
+                    1);
+    }
+    copy_run(segment, segment->array_start + offset, first + i, run, packing);
   }
 }
 
-TEAM_KERNEL(pack_segments, HaloCopy) { copy_chunk(args, team.index, true); }
-TEAM_KERNEL(unpack_segments, HaloCopy) { copy_chunk(args, team.index, false); }
+TEAM_KERNEL(pack_segments, HaloCopy) {
+  const Segment segment = segment_of_chunk(args, team.index);
+  copy_chunk(args, &segment, team.index, true);
+}
+
+// Sums from several segments may land on one cell.
+TEAM_KERNEL(unpack_segments, HaloCopy) {
+  const Segment segment = segment_of_chunk(args, team.index);
+  if (TEAM_SIZE == 1 && segment.sign) {
+    TEAM_ACCUMULATES { copy_chunk(args, &segment, team.index, false); }
+  } else {
+    copy_chunk(args, &segment, team.index, false);
+  }
+}
 
 TEAM_KERNEL(post_particles, Post) {
   const Box *own = &args->grid.own;

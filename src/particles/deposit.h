@@ -25,7 +25,8 @@ typedef struct {
 KERNEL_INLINE Shape shape_at(const Ints position[DIM], const Ints first[DIM],
                              const Bounds *bounds) {
   Shape shape;
-  EACH (a, DIM) shape_shares(position[a], first[a], shape.beyond[a]);
+  EACH (a, DIM)
+    shape_shares(position[a] - (int)SHAPE_LAG - first[a] * (int)ONE_CELL, shape.beyond[a]);
   if (ORDER > 1 && bounds->has_wall)
     EACH (a, DIM) {
       const Ints on_wall =

@@ -64,7 +64,7 @@ KERNEL_INLINE void gather_fields(const FieldCache *cache, const Ints position[DI
     EACH (half, 2) {
       const Ints shifted = position[a] + (REACH * ONE_CELL - half * (ONE_CELL / 2));
       offset[a][half] = shape_first(shifted) * CACHE_STRIDE(a);
-      shape_shares(shifted, shape_first(shifted), beyond[a][half]);
+      shape_shares((shifted - (int)SHAPE_LAG) & (ONE_CELL - 1), beyond[a][half]);
     }
 
   EACH (c, FIELD_COMPONENTS) {

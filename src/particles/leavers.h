@@ -15,10 +15,10 @@ typedef struct {
 
 // Notes the lanes of `outside` among the particles from `first` up to `length` in the round.
 KERNEL_INLINE void leavers_note(Leavers *leavers, Ints outside, int first, int length) {
-  if (!lane_any(outside)) return;
-  EACH (l, LANES)
-    if (lane_at(outside, l) && first + l < length)
-      leavers->hole[team_add(&leavers->count, 1)] = (uint16_t)(first + l);
+  for (unsigned lanes = lane_bits(outside); lanes; lanes &= lanes - 1) {
+    const int hole = first + (LANES > 1 ? __builtin_ctz(lanes) : 0);
+    if (hole < length) leavers->hole[team_add(&leavers->count, 1)] = (uint16_t)hole;
+  }
 }
 
 // The position is mirrored just as bounds_stop did it for the deposit.
@@ -73,9 +73,10 @@ KERNEL_INLINE int leavers_remove(Leavers *leavers, const Advance *advance, const
   team_sync();
   if (team_leader()) leavers->count = 0;
 
+  int first_place = 0;
   TEAM_EACH (k, leaving) {
     const int hole = start + leavers->hole[k],
-              place = drops ? 0 : atomic_add(store->transit.count, 1);
+              place = drops ? 0 : team_claim(store->transit.count, k, leaving, &first_place);
     Particle particle = shard_particle(store, shard, species, hole);
     if (hole < staying)
       fill_hole(leavers, store, bounds, shard->first_list + species, store_tracks(store, species),

@@ -21,14 +21,14 @@ KERNEL_INLINE Ints shape_first(Ints position) {
   return (position - (int)SHAPE_LAG) >> (int)FRACTION_BITS;
 }
 
-// beyond[k] is the share of a particle that lies on point first + k and the later ones.
+// beyond[k] is the share of a particle that lies on point first + k and the later ones, when
+// it has come `phase`, from 0 to ONE_CELL, through the range in which that is its first point.
 //
 // This is the cumulative spline, built up order by order as by Cox and de Boor. Until the last
-// division it is a whole number at both ends of the range of `first`, so neighbouring ranges agree
+// division it is a whole number at both ends of the range, so neighbouring ranges agree
 // to the bit about a particle between them.
-KERNEL_INLINE void shape_shares(Ints position, Ints first, Reals beyond[NODES]) {
-  const Reals f =
-      lane_to_reals(position - (int)SHAPE_LAG - first * (int)ONE_CELL) * (real)(1.0 / ONE_CELL);
+KERNEL_INLINE void shape_shares(Ints phase, Reals beyond[NODES]) {
+  const Reals f = lane_to_reals(phase) * (real)(1.0 / ONE_CELL);
   real whole = 1;
   beyond[0] = lane_reals(1);
   beyond[1] = f;

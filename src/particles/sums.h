@@ -35,7 +35,7 @@ KERNEL_INLINE int patch_step(int c, int k) {
 KERNEL_INLINE Ints sums_index(const Ints node[DIM]) {
   Ints index = node[0] + (int)REACH;
   EACH (a, DIM - 1) index += (node[a + 1] + (int)REACH) * SUMS_STRIDE(a + 1);
-  return index;
+  return patch_index(index);
 }
 
 KERNEL_INLINE void sums_add(TileSums *sums, int c, Ints index, int offset, const Ints *patch) {
