@@ -86,6 +86,9 @@ KERNEL_INLINE Ints lane_min(Ints a, Ints b) { return min(a, b); }
 KERNEL_INLINE Ints lane_max(Ints a, Ints b) { return max(a, b); }
 KERNEL_INLINE Ints lane_select(Ints mask, Ints yes, Ints no) { return mask ? yes : no; }
 KERNEL_INLINE Reals lane_to_reals(Ints value) { return (real)value; }
+KERNEL_INLINE Ints lane_outside(Reals value, real limit) {
+  return !(fabs(value) < limit);
+} // or NaN
 KERNEL_INLINE Reals lane_load(const real *from) { return *from; }
 KERNEL_INLINE Ints lane_load_ints(const int *from) { return *from; }
 KERNEL_INLINE void lane_store(real *to, Reals value, int) { *to = value; }

@@ -33,6 +33,10 @@ INLINE Reals lane_float_scale(Reals value) { return 0 * value; }
 INLINE Reals lane_float_scale(Reals value) { return (Reals)((Ints)value & FLOAT_EXPONENT); }
 #endif
 
+INLINE Ints lane_outside(Reals value, real limit) {
+  return ~__builtin_convertvector((value < limit) & (value > -limit), Ints);
+}
+
 INLINE Reals lane_load(const real *from) {
   Reals value;
   memcpy(&value, from, sizeof value);

@@ -1,5 +1,7 @@
 #include "base/hdf5_input.h"
 
+#include <fcntl.h>
+
 // HDF5 refuses the negative handle of an earlier failure, so calls need no guards.
 static hid_t noted(Hdf5Input *input, hid_t result) {
   input->failed |= result < 0;
@@ -10,6 +12,7 @@ Hdf5Input input_open(const char *path) {
   Hdf5Input input = {0};
   hdf5_start();
   const hid_t access = noted(&input, H5Pcreate(H5P_FILE_ACCESS));
+  noted(&input, H5Pset_fapl_sec2(access));
   noted(&input, H5Pset_fclose_degree(access, H5F_CLOSE_STRONG));
   input.file = noted(&input, H5Fopen(path, H5F_ACC_RDONLY, access));
   H5Pclose(access);
@@ -55,4 +58,16 @@ void input_read(Hdf5Input *input, const Dataset *dataset, const int64_t *start,
                          spaces.in_file, H5P_DEFAULT, values));
   H5Sclose(spaces.in_file);
   H5Sclose(spaces.in_memory);
+}
+
+void input_expect(const Hdf5Input *input, const Dataset *dataset, int64_t first, int64_t rows) {
+  hsize_t shape[H5S_MAX_RANK] = {0};
+  const hid_t space = H5Dget_space(dataset->node.id);
+  H5Sget_simple_extent_dims(space, shape, NULL);
+  H5Sclose(space);
+  void *descriptor;
+  if (shape[0] == 0 || H5Fget_vfd_handle(input->file, H5P_DEFAULT, &descriptor) < 0) return;
+  const hsize_t row = H5Dget_storage_size(dataset->node.id) / shape[0];
+  posix_fadvise(*(int *)descriptor, (off_t)(H5Dget_offset(dataset->node.id) + first * row),
+                (off_t)(rows * row), POSIX_FADV_WILLNEED);
 }

@@ -22,3 +22,6 @@ void input_text(Hdf5Input *input, const char *name, char *text, size_t capacity)
 Dataset input_dataset(Hdf5Input *input, const char *name, ValueType type, int rank);
 void input_read(Hdf5Input *input, const Dataset *dataset, const int64_t *start,
                 const int64_t *count, void *values);
+
+// Only a hint to the system, that these rows of a dataset will soon be read.
+void input_expect(const Hdf5Input *input, const Dataset *dataset, int64_t first, int64_t rows);

@@ -138,6 +138,7 @@ typedef struct {
   const Staging *staging;
   int species;
   int64_t taken; // particles
+  int waiting;   // of those, in transit
 } SpeciesReader;
 
 // These return false at the first damage.
@@ -148,9 +149,15 @@ static void read_rows(SpeciesReader *reader, const Dataset *dataset, int64_t fir
   input_read(reader->input, dataset, (int64_t[]){first, 0}, (int64_t[]){count, width}, rows);
 }
 
-// Hands `read` those rows of an index that overlap this rank's cells.
+static bool span_overlaps(const Span *span, const Box *own) {
+  bool overlaps = true;
+  for (int a = 0; a < 3; a++) overlaps &= span->lo[a] < own->hi[a] && span->hi[a] > own->lo[a];
+  return overlaps;
+}
+
+// Hands `read` those rows of an index that overlap this rank's cells, after `expect` has seen them.
 static bool read_index(SpeciesReader *reader, const Dataset *index, int64_t first, int64_t count,
-                       SpanReader *read) {
+                       SpanReader *expect, SpanReader *read) {
   const Box *own = &reader->store->grid.own;
   Span spans[SPANS_AT_ONCE];
   for (int64_t done = 0, rows; done < count; done += rows) {
@@ -158,25 +165,43 @@ static bool read_index(SpeciesReader *reader, const Dataset *index, int64_t firs
     read_rows(reader, index, first + done, rows, SPAN_WORDS, spans);
     for (const Span *span = spans; span < spans + rows; span++) {
       if (reader->input->failed || span->row_checksum != span_checksum(span)) return false;
-      bool overlaps = true;
-      for (int a = 0; a < 3; a++) overlaps &= span->lo[a] < own->hi[a] && span->hi[a] > own->lo[a];
-      if (overlaps && !read(reader, span)) return false;
+      if (expect && span_overlaps(span, own) && !expect(reader, span)) return false;
     }
+    for (const Span *span = spans; span < spans + rows; span++)
+      if (span_overlaps(span, own) && !read(reader, span)) return false;
   }
   return true;
 }
 
-static void settle(Store *store, const Particle *particles, int count) {
+static void settle_waiting(SpeciesReader *reader) {
+  device_copy(reader->store->transit.count, &reader->waiting, sizeof reader->waiting);
+  store_settle(reader->store);
+  reader->waiting = 0;
+}
+
+static void take_particles(SpeciesReader *reader, const Particle *particles, int count) {
+  const Queue *transit = &reader->store->transit;
+  // A CPU settles them while they are in its cache.
+  const int room = device_is_host ? min_int(transit->capacity, BLOCK_PARTICLES) : transit->capacity;
   for (int done = 0, batch; done < count; done += batch) {
-    batch = min_int(store->transit.capacity, count - done);
-    device_copy(store->transit.particles, particles + done, (size_t)batch * sizeof(Particle));
-    device_copy(store->transit.count, &batch, sizeof batch);
-    store_settle(store);
+    batch = min_int(room - reader->waiting, count - done);
+    device_copy(transit->particles + reader->waiting, particles + done,
+                (size_t)batch * sizeof(Particle));
+    reader->waiting += batch;
+    if (reader->waiting == room) settle_waiting(reader);
   }
+  reader->taken += count;
+}
+
+// The disk fetches a block while earlier ones are worked on.
+static bool expect_block(SpeciesReader *reader, const Span *block) {
+  if (block->count > BLOCK_PARTICLES) return false;
+  input_expect(reader->input, &reader->data.position, block->first, block->count);
+  input_expect(reader->input, &reader->data.u, block->first, block->count);
+  return true;
 }
 
 static bool read_block(SpeciesReader *reader, const Span *block) {
-  if (block->count > BLOCK_PARTICLES) return false;
   const Grid *grid = &reader->store->grid;
   const int dim = grid->dim, count = (int)block->count;
   const int width = position_width(reader->store, reader->species);
@@ -202,13 +227,13 @@ static bool read_block(SpeciesReader *reader, const Span *block) {
     if (width > dim) particle->id = (uint64_t)position[width * i + dim];
     own += box_contains(&grid->own, particle->cell);
   }
-  settle(reader->store, particles, own);
-  reader->taken += own;
+  take_particles(reader, particles, own);
   return true;
 }
 
 static bool read_part(SpeciesReader *reader, const Span *part) {
-  return read_index(reader, &reader->data.blocks, part->first, part->count, read_block);
+  return read_index(reader, &reader->data.blocks, part->first, part->count, expect_block,
+                    read_block);
 }
 
 static Dataset open_table(Hdf5Input *input, int species, const char *name, ValueType type) {
@@ -223,8 +248,9 @@ static Flaw read_particles(Hdf5Input *input, const Header *header, Store *store,
                               .u = open_table(input, s, "u", VALUE_F64),
                               .blocks = open_table(input, s, "blocks", VALUE_U64),
                               .parts = open_table(input, s, "parts", VALUE_U64)};
-    SpeciesReader reader = {input, data, store, staging, s, 0};
-    sound = sound && read_index(&reader, &data.parts, 0, header->parts, read_part);
+    SpeciesReader reader = {input, data, store, staging, s, 0, 0};
+    sound = sound && read_index(&reader, &data.parts, 0, header->parts, NULL, read_part);
+    settle_waiting(&reader);
     sound &= ranks_sum(reader.taken) == header->particles[s];
   }
   return verdict(input, sound, FLAW_PARTICLES);

@@ -13,15 +13,6 @@ typedef struct {
   Reals u[3];
 } Group;
 
-// Asks for as much of a page as LANES particles from `index` on would fill if they lay side by
-// side.
-KERNEL_INLINE void page_prefetch(const Store *store, const int *pages, int index, int length) {
-  enum { SLOT_BYTES = sizeof(Page) / PAGE_SLOTS };
-  const int page = (unsigned)index / PAGE_SLOTS, slot = (unsigned)index % PAGE_SLOTS;
-  if (index - slot < length)
-    lane_prefetch((char *)page_at(store, pages[page]) + slot * SLOT_BYTES, LANES * SLOT_BYTES);
-}
-
 // From particle `index` of `length`. Lanes past the end rest in a corner of the bounds.
 KERNEL_INLINE Group group_load(const Store *store, const int *pages, int index, int length,
                                const Bounds *bounds) {

@@ -19,11 +19,16 @@ int64_t exporter_begin(Exporter *exporter, const Store *store, int species, int6
                            .highest_hash = UINT64_MAX / (uint64_t)stride,
                            .end_index = INT_MAX,
                            .total = exporter->total};
-  int64_t total;
-  device_zero(exporter->total, sizeof total);
-  select_particles(selection, store_teams(store));
-  device_copy(&total, exporter->total, sizeof total);
+  int64_t total = 0;
   device_copy(exporter->counts, store->count, (size_t)store->list_count * sizeof(int));
+  if (stride == 1) {
+    for (int64_t list = species; list < store->list_count; list += store->species_count)
+      total += exporter->counts[list];
+  } else {
+    device_zero(exporter->total, sizeof total);
+    select_particles(selection, store_teams(store));
+    device_copy(&total, exporter->total, sizeof total);
+  }
   selection->total = NULL;
   exporter->batch_length = exporter->batch_taken = 0;
   return total;

@@ -7,7 +7,6 @@
 
 // A tracked particle is chosen by its id, so it is in every sample or in none.
 KERNEL_INLINE bool in_sample(const Selection *selection, const Particle *particle) {
-  if (selection->highest_hash == UINT64_MAX) return true;
   const bool tracked = store_tracks(&selection->store, selection->species);
   const uint64_t hash =
       tracked ? hash_add(0, particle->id) : particle_hash(&selection->grid, particle);
@@ -21,13 +20,17 @@ SHAPED_KERNEL(select_particles, Selection) {
   const int end = min_int(shard_count(store, &shard, args->species), args->end_index);
   if (args->field_values) cache_fill(&cache, &args->grid, args->field_values, shard.corner);
 
+  const bool all = args->highest_hash == UINT64_MAX;
   int64_t selected = 0;
+  int first_place = 0;
   TEAM_EACH (i, end - args->first_index) {
     const Particle particle = shard_particle(store, &shard, args->species, args->first_index + i);
-    if (!in_sample(args, &particle)) continue;
+    if (!all && !in_sample(args, &particle)) continue;
     selected++;
     if (args->total) continue;
-    const int index = atomic_add(store->transit.count, 1);
+    const int index =
+        all ? team_claim(store->transit.count, i, end - args->first_index, &first_place)
+            : atomic_add(store->transit.count, 1);
     transit_put(store, index, &particle);
     if (args->field_values) gather_at(&cache, &particle, shard.corner, args->felt[index].value);
   }

@@ -30,6 +30,15 @@ KERNEL_INLINE uint64_t *id_at(const Store *store, int64_t list, int index) {
   return store->ids + page * PAGE_SLOTS + (unsigned)index % PAGE_SLOTS;
 }
 
+// Asks for as much of a page as LANES particles from `index` on would fill if they lay side by
+// side.
+KERNEL_INLINE void page_prefetch(const Store *store, const int *pages, int index, int length) {
+  enum { SLOT_BYTES = sizeof(Page) / PAGE_SLOTS };
+  const int page = (unsigned)index / PAGE_SLOTS, slot = (unsigned)index % PAGE_SLOTS;
+  if (index - slot < length)
+    lane_prefetch((char *)page_at(store, pages[page]) + slot * SLOT_BYTES, LANES * SLOT_BYTES);
+}
+
 KERNEL_INLINE Particle particle_blank(int species) {
   const Particle particle = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}, (int16_t)species, false, 0};
   return particle;
@@ -39,6 +48,10 @@ KERNEL_INLINE Particle shard_particle(const Store *store, const Shard *shard, in
                                       int index) {
   const Page *page = page_holding(store, shard->first_list + species, index);
   const int slot = (unsigned)index % PAGE_SLOTS;
+  if (LANES > 1 && slot % LANES == 0) { // a CPU does not foresee the jump from page to page
+    const int64_t list = shard->first_list + species;
+    page_prefetch(store, list_pages(store, list), index + PAGE_SLOTS, store->count[list]);
+  }
   Particle particle = particle_blank(species);
   if (store_tracks(store, species)) particle.id = *id_at(store, shard->first_list + species, index);
   EACH (a, DIM) {
@@ -71,10 +84,11 @@ KERNEL_INLINE void transit_put(const Store *store, int index, const Particle *pa
   if (particle->escaped) store->slots[atomic_add(store_escaped_count(store), 1)] = index;
 }
 
-// Brings back a particle that has just left through a periodic side.
+// Brings back a cell that lies just beyond a periodic side.
+KERNEL_INLINE int wrapped_cell(const Grid *grid, int axis, int cell) {
+  return cell + (cell < 0 ? grid->cells[axis] : cell >= grid->cells[axis] ? -grid->cells[axis] : 0);
+}
+
 KERNEL_INLINE void particle_wrap(const Grid *grid, Particle *particle) {
-  EACH (a, DIM) {
-    if (particle->cell[a] < 0) particle->cell[a] += grid->cells[a];
-    if (particle->cell[a] >= grid->cells[a]) particle->cell[a] -= grid->cells[a];
-  }
+  EACH (a, DIM) particle->cell[a] = wrapped_cell(grid, a, particle->cell[a]);
 }

@@ -60,7 +60,7 @@ typedef struct {
   int tile_bits[3];  // a tile is 2 to this power cells long
   int tile_lead[3];  // tiles are counted from this many cells before the corner of the box
   Box tiles;         // those that this rank has part of
-  int tile_slots[3]; // lists are indexed modulo these, so that cuts can move
+  int tile_slots[3]; // how many have lists; along x they form a ring, so that cuts can move
   int shards, species_count;
   int64_t list_count;
 
@@ -102,7 +102,8 @@ INLINE int64_t store_teams(const Store *store) { return box_volume(&store->tiles
 
 INLINE int64_t store_list(const Store *store, const int tile[3], int shard, int species) {
   int64_t slot = 0;
-  EACH (a, 3) slot = slot * store->tile_slots[2 - a] + tile[2 - a] % store->tile_slots[2 - a];
+  EACH (k, 2) slot = (slot + tile[2 - k] - store->tiles.lo[2 - k]) * store->tile_slots[1 - k];
+  slot += (unsigned)tile[0] % (unsigned)store->tile_slots[0];
   return (slot * store->shards + shard) * store->species_count + species;
 }
 

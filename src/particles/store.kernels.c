@@ -6,15 +6,13 @@ TEAM_KERNEL(fill_free_pages, Store) {
   if (team.index == 0 && team_leader()) *args->free_count = args->page_count;
 }
 
-// Takes entry i of the transit buffer, with its cell counted as tiles are. Returns the list that it
-// belongs in, or -1 for none.
-KERNEL_INLINE int64_t take_arrival(const Store *store, int64_t i, Particle *particle) {
-  *particle = store->transit.particles[i];
-  if (particle->species == NO_SPECIES) return -1;
-  particle_wrap(&store->grid, particle);
-  particle->cell[0] += store->tile_lead[0];
+// The list that a particle in transit belongs in, and its cell as tiles are counted.
+KERNEL_INLINE int64_t list_for(const Store *store, const Particle *particle, int cell[3]) {
   int tile[3];
-  EACH (a, 3) tile[a] = a < DIM ? particle->cell[a] >> store->tile_bits[a] : 0;
+  EACH (a, 3) {
+    cell[a] = a < DIM ? wrapped_cell(&store->grid, a, particle->cell[a]) + store->tile_lead[a] : 0;
+    tile[a] = a < DIM ? cell[a] >> store->tile_bits[a] : 0;
+  }
   const uint64_t scattered = (unsigned)particle->fraction[0] * SCATTER;
   return store_list(store, tile, (int)(scattered * (unsigned)store->shards >> 32),
                     particle->species);
@@ -23,9 +21,10 @@ KERNEL_INLINE int64_t take_arrival(const Store *store, int64_t i, Particle *part
 TEAM_KERNEL(claim_slots, Store) {
   const int length = store_broken(args) ? 0 : queue_length(&args->transit);
   LAUNCH_EACH (i, length) {
-    Particle particle;
-    const int64_t list = take_arrival(args, i, &particle);
-    if (list < 0) continue;
+    const Particle particle = args->transit.particles[i];
+    if (particle.species == NO_SPECIES) continue;
+    int cell[3];
+    const int64_t list = list_for(args, &particle, cell);
     const int slot = args->slots[i] = atomic_add(&args->count[list], 1);
     if (slot % PAGE_SLOTS) continue;
 
@@ -40,14 +39,15 @@ TEAM_KERNEL(claim_slots, Store) {
 TEAM_KERNEL(place_particles, Store) {
   const int length = store_broken(args) ? 0 : queue_length(&args->transit);
   LAUNCH_EACH (i, length) {
-    Particle particle;
-    const int64_t list = take_arrival(args, i, &particle);
-    if (list < 0) continue;
+    const Particle particle = args->transit.particles[i];
+    if (particle.species == NO_SPECIES) continue;
+    int cell[3];
+    const int64_t list = list_for(args, &particle, cell);
     if (store_tracks(args, particle.species)) *id_at(args, list, args->slots[i]) = particle.id;
     Page *page = page_holding(args, list, args->slots[i]);
     const int slot = args->slots[i] % PAGE_SLOTS;
     EACH (a, DIM) {
-      const int in_tile = particle.cell[a] & ((1 << args->tile_bits[a]) - 1);
+      const int in_tile = cell[a] & ((1 << args->tile_bits[a]) - 1);
       page->position[a][slot] = in_tile * ONE_CELL + particle.fraction[a];
     }
     EACH (a, 3) page->u[a][slot] = particle.u[a];
