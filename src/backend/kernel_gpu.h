@@ -95,6 +95,14 @@ KERNEL_INLINE void lane_store(real *to, Reals value, int) { *to = value; }
 KERNEL_INLINE void lane_store_ints(int *to, Ints value) { *to = value; }
 KERNEL_INLINE void lane_accumulate(int *to, Ints value) { accumulate(to, value); }
 
+// Has a value worked out before any later load. Left alone, the compiler for AMD's GPUs would start
+// on all the loads of a wide stencil at once, and run out of registers.
+KERNEL_INLINE void lane_finish(__attribute__((unused)) Reals *value) {
+#ifdef __HIP__
+  asm volatile("" : "+v"(*value) : : "memory");
+#endif
+}
+
 // Into the L2 cache. AMD's GPUs have no such instruction.
 KERNEL_INLINE void lane_prefetch(__attribute__((unused)) const void *start, size_t) {
 #ifdef __CUDACC__

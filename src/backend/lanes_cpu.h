@@ -64,6 +64,8 @@ INLINE void lane_accumulate(int *to, Ints value) {
   lane_store_ints(to, lane_load_ints(to) + value);
 }
 
+INLINE void lane_finish(const Reals *value) { (void)value; }
+
 INLINE void lane_prefetch(const void *start, size_t bytes) {
   EACH (line, (int)(bytes + 63) / 64) __builtin_prefetch((const char *)start + 64 * line, 1);
 }

@@ -16,7 +16,7 @@
 #ifdef __SANITIZE_ADDRESS__
 #define UNROLL // GCC rejects the pragma where a sanitizer checks the loop's bound
 #else
-#define UNROLL _Pragma("GCC unroll 64")
+#define UNROLL _Pragma("GCC unroll 16")
 #endif
 #endif
 

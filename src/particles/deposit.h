@@ -13,6 +13,13 @@
 #define POINT_STRIDE(axis) ((axis) == 0 ? 1 : NODES * ((axis) == 1 ? 1 : NODES))
 enum { POINTS = NODES * POINT_STRIDE(DIM - 1), NO_AXIS = 3 };
 
+// Goes through the points from the last to the first. A single loop would be too long for some
+// compilers to unroll.
+#define EACH_POINT(point)                                                                          \
+  EACH (plane, NODES)                                                                              \
+  UNROLL for (int point = (NODES - plane) * POINT_STRIDE(DIM - 1) - 1, k = 0;                      \
+              k < POINT_STRIDE(DIM - 1); k++, point--)
+
 // How far from the first node a point lies along an axis.
 KERNEL_INLINE int point_place(int point, int axis) { return point / POINT_STRIDE(axis) % NODES; }
 
@@ -84,10 +91,8 @@ KERNEL_INLINE void deposit_at(TileSums *sums, int c, Reals amount, const Ints po
   const Shape shape = shape_at(position, first, bounds);
   const Ints index = sums_index(first);
   Amounts amounts;
-  EACH (k, POINTS) {
-    const int point = POINTS - 1 - k;
+  EACH_POINT (point)
     amounts_add(&amounts, sums, c, NO_AXIS, index, point, charge_beyond(amount, &shape, point));
-  }
 }
 
 // Esirkepov's (2001) part of an axis in the change of the charge beyond a point: the change of its
@@ -120,8 +125,7 @@ KERNEL_INLINE void deposit_segment(TileSums *sums, Reals charge, const Ints firs
 
   const Ints index = sums_index(first);
   Amounts fluxes[DIM];
-  EACH (k, POINTS - 1) {
-    const int point = POINTS - 1 - k;
+  EACH_POINT (point) {
     Ints left_over = charge_beyond(charge, &end, point) - charge_beyond(charge, &start, point);
     EACH (a, DIM) {
       if (point_place(point, a) == 0) continue;

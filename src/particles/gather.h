@@ -83,6 +83,7 @@ KERNEL_INLINE void gather_fields(const FieldCache *cache, const Ints position[DI
       rows[plane] = interpolate(&rows[NODES * plane], beyond[1][staggered(c, 1)]);
     if (DIM == 3) rows[0] = interpolate(rows, beyond[2][staggered(c, 2)]);
     field[c] = rows[0];
+    if (ORDER > 1) lane_finish(&field[c]);
   }
 }
 
