@@ -16,6 +16,8 @@ if(FORESHOCK_BACKEND STREQUAL cpu)
 elseif(FORESHOCK_BACKEND STREQUAL hip)
   set(foreshock_extension hip)
   set(foreshock_gpu_flags -ffp-contract=off)
+  # Around a generator's sines, the default allocator reserves scratch that no instruction uses.
+  set(foreshock_generator_flags -mllvm -sgpr-regalloc=basic)
   set(CMAKE_HIP_STANDARD 17)
   enable_language(HIP)
 elseif(FORESHOCK_BACKEND STREQUAL cuda)

@@ -34,6 +34,7 @@ function(foreshock_compile_generator target prefix file)
   foreshock_c_string(source "${hex}")
   set(defines "GENERATOR ${prefix}" "GENERATOR_FILE \"${file}\"")
   foreshock_add_kernels(${target} ${foreshock_sources}/particles/generator.kernels.c ${defines})
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:HIP>:${foreshock_generator_flags}>")
   foreshock_add_wrapper(${target} ${target}_entry.c ${foreshock_sources}/generator/entry.c
     ${defines} "GENERATOR_SOURCE ${source}" ${ARGN})
 endfunction()

@@ -9,3 +9,8 @@ static const Problem wave = {
     .keys = {{"amplitude", 0.1, 0, 1, "In B0."}, {"mode", 1, -64, 64, "Waves in the box."}}};
 
 const Problem *const built_in_problems[] = {&shock, &uniform, &wave, NULL};
+
+GeneratorTraits generator_traits(const Deck *deck) {
+  (void)deck;
+  return (GeneratorTraits){.density_bound = 1};
+}

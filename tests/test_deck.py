@@ -440,7 +440,11 @@ def test_public_decks_are_read_or_told_why_not():
                 assert result[path] == given[path]
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("inputs/**/*.txt")), ids=lambda path: path.name)
+# The reader's test program lacks the example generators.
+OUR_DECKS = set(ROOT.glob("inputs/**/*.txt")) - set(ROOT.glob("inputs/generators/*"))
+
+
+@pytest.mark.parametrize("path", sorted(OUR_DECKS), ids=lambda path: path.name)
 def test_our_decks_survive_the_round_trip(path):
     first = echo(path.read_bytes())
     assert first.status == 0, first.messages

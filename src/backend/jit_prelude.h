@@ -26,7 +26,9 @@ typedef struct HostFile FILE;
 #ifndef NULL
 #define NULL nullptr
 #endif
-#ifndef INFINITY
+#if !defined(INFINITY) && defined(__CUDACC_RTC__)
+#define INFINITY __int_as_float(0x7f800000)
+#elif !defined(INFINITY)
 #define INFINITY __builtin_huge_valf()
 #endif
 #ifndef M_PI

@@ -11,6 +11,12 @@ typedef enum {
   FAULT_TRANSIT_FULL = 4,
   FAULT_CURRENT_RANGE = 8,
   FAULT_NOT_FINITE = 16,
+  FAULT_GENERATOR_GAS = 32,
+  FAULT_GENERATOR_DENSITY = 64,
+  FAULT_GENERATOR_BOUND = 128,
+  FAULT_GENERATOR_CHARGE = 256,
+  FAULT_GENERATOR_INFLOW = 512,
+  FAULT_GENERATOR_FIELD = 1024,
 } Fault;
 
 // A sum in fixed point: limb k counts units of 2^(-8 - 20 k). It holds 2^43 terms of mean size

@@ -121,6 +121,12 @@ typedef struct {
   int64_t goal;       // how far it should have, by the last look at the front
 } Travel;
 
+// What a generator's hooks mean for a run.
+typedef struct {
+  double density_bound;             // over the deck's densities
+  bool inflow_varies, field_varies; // the upstream plasma, and the upstream field
+} GeneratorTraits;
+
 // The window moves this many cells at a time, and looks for the front every so many steps.
 enum { WINDOW_STRIDE = 16, TRACK_PERIOD = 100 };
 
@@ -215,6 +221,7 @@ typedef struct {
 
   // Derived.
   const Problem *problem;
+  GeneratorTraits generator;
   double dx, dt;
   int64_t steps;
   int64_t match_cells[3][2]; // match_ds, rounded up to whole cells
@@ -228,6 +235,11 @@ typedef struct {
 
 static inline double deck_cell_count(const Deck *deck) {
   return (double)deck->resolution[0] * (double)deck->resolution[1] * (double)deck->resolution[2];
+}
+
+// The particles in a cell of the densest plasma that the generator may create.
+static inline double deck_densest_ppc(const Deck *deck) {
+  return deck->ppc0 * deck->generator.density_bound;
 }
 
 static inline bool deck_has_window(const Deck *deck) { return deck->window_downstream > 0; }
@@ -281,6 +293,9 @@ static inline bool deck_drives_shock(const Deck *deck) {
 // The generators this program was built with, ending in NULL.
 extern const Problem *const built_in_problems[];
 
+// Those of the deck's generator, with the deck's keys.
+GeneratorTraits generator_traits(const Deck *deck);
+
 // Collective. Reads the file, applies `overrides` ("KEY=VALUE") and checks the result for `ranks`
 // ranks. Reports every mistake and ends the program with STATUS_BAD_INPUT if there is one.
 void deck_read(Deck *deck, const char *path, const char *const *overrides, int override_count,
@@ -291,6 +306,9 @@ void deck_write(const Deck *deck, FILE *file);
 
 // The reference page of all keys, in Markdown.
 void deck_write_reference(FILE *file);
+
+// The same for the keys of one generator.
+void deck_write_problem_reference(const Problem *problem, FILE *file);
 
 // What a problem generator sees.
 Setup deck_setup(const Deck *deck);

@@ -1,6 +1,7 @@
 #include "deck/keys.h"
 
 #include <float.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define STORED(kind, member)                                                                       \
@@ -352,14 +353,16 @@ static void visit_repeats(const Deck *deck, const Key *first, KeyVisitor *visit,
     }
 }
 
-static void visit_problem_keys(const Problem *problem, KeyVisitor *visit, void *context) {
+void keys_visit_problem(const Problem *problem, KeyVisitor *visit, void *context) {
   for (size_t i = 0; i < MAX_PROBLEM_KEYS && problem->keys[i].name; i++) {
     const ProblemKey *own = &problem->keys[i];
     Key key = {"setup.", own->meaning ? own->meaning : "", STORED(real, problem_key[0]),
                RANGE(own->min, own->max)};
     key.offset += i * sizeof(double);
     append(key.path, sizeof key.path, "%s", own->name);
-    append(key.fallback, sizeof key.fallback, "%.17g", own->fallback);
+    append(key.fallback, sizeof key.fallback, "%.15g", own->fallback);
+    if (strtod(key.fallback, NULL) != own->fallback)
+      snprintf(key.fallback, sizeof key.fallback, "%.17g", own->fallback);
     visit(context, &key);
   }
 }
@@ -371,6 +374,6 @@ void keys_visit(const Deck *deck, KeyVisitor *visit, void *context) {
     else if (!repeated_section(row[-1].path))
       visit_repeats(deck, row, visit, context);
     if (starts_with(row->path, "setup.") && !starts_with(row[1].path, "setup.") && deck->problem)
-      visit_problem_keys(deck->problem, visit, context);
+      keys_visit_problem(deck->problem, visit, context);
   }
 }

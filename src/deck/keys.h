@@ -46,6 +46,7 @@ void keys_visit_rows(KeyVisitor *visit, void *context);
 // Visits a deck's keys: each species' and histogram's in turn, and its generator's at the end of
 // [setup].
 void keys_visit(const Deck *deck, KeyVisitor *visit, void *context);
+void keys_visit_problem(const Problem *problem, KeyVisitor *visit, void *context);
 
 // One key on its way into the deck.
 typedef struct {

@@ -55,6 +55,8 @@ void resolve_species(Reader *reader);
 void resolve_shock_terms(Reader *reader);
 void resolve_default_quantities(Reader *reader);
 void resolve_time_step(Reader *reader);
+void resolve_generator(Reader *reader);
+void check_generator(Reader *reader);
 void resolve_window(Reader *reader);
 void resolve_histograms(Reader *reader);
 

@@ -235,7 +235,9 @@ void resolve_deck(Reader *reader) {
   check_injector(reader, deck);
   resolve_shock_terms(reader);
   deck->travel.edge_origin = deck->filling_fraction * (double)deck->resolution[0];
+  resolve_generator(reader);
   resolve_time_step(reader);
+  check_generator(reader);
   resolve_window(reader);
   resolve_schedules(reader, deck);
   resolve_output(reader, deck);

@@ -131,8 +131,10 @@ static void check_stability(Reader *reader, const Deck *deck) {
     gyro = fmax(gyro, response);
   }
   if (SOUND(&deck->skindepth0) && deck->deposit && deck->fieldsolver) {
-    const double plasma = sqrt(plasma_squared) / deck->skindepth0;
-    if (check_frequency(reader, plasma, "plasma", &deck->skindepth0))
+    const double plasma = sqrt(plasma_squared * deck->generator.density_bound) / deck->skindepth0;
+    if (check_frequency(reader, plasma,
+                        deck->generator.density_bound == 1 ? "plasma" : "densest plasma's",
+                        &deck->skindepth0))
       check_light_waves(reader, deck, plasma);
   }
   if (SOUND(&deck->larmor0, &deck->Bmag))

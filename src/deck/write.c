@@ -116,3 +116,10 @@ void deck_write_reference(FILE *file) {
     keys_visit_rows(describe_key, &(Writer){.file = file, .use = parts[i].use});
   }
 }
+
+void deck_write_problem_reference(const Problem *problem, FILE *file) {
+  fprintf(file,
+          "# Keys of the generator \"%s\"\n\n%s. `foreshock --keys` lists those of every deck.\n",
+          problem->name, problem->keys[0].name ? "These are its own" : "It has none of its own");
+  keys_visit_problem(problem, describe_key, &(Writer){.file = file, .use = KEY_STORED});
+}

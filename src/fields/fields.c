@@ -1,5 +1,7 @@
 #include "fields/fields.h"
 
+#include "fields/drive.h"
+
 // A wave that crosses a matching layer and comes back is damped by exp(-2 LAYER_OPACITY).
 static const double LAYER_OPACITY = 4;
 
@@ -10,7 +12,8 @@ double charge_quanta(const Deck *deck) {
   double largest = 0;
   for (int s = 0; s < deck->species_count; s++)
     largest = fmax(largest, fabs(deck->species[s].charge) * deck->species[s].weight);
-  const double crowd = deck->ppc0 + 8; // a few more, since sparse plasma fluctuates most
+  const double crowd =
+      deck_densest_ppc(deck) + 8; // a few more, since sparse plasma fluctuates most
   return exp2(floor(log2(CURRENT_SUM_LIMIT / (CURRENT_HEADROOM * crowd)))) / largest;
 }
 
@@ -104,9 +107,8 @@ void fields_filter(Fields *fields) {
   filter_along_y(fields, runs_along(1, box));
 }
 
-static void advance_b(Fields *fields, int ghosts) {
+static void advance_b(Fields *fields, Box box) {
   const Grid *grid = &fields->grid;
-  const Box box = fields_update_box(fields, ghosts, ghosts);
   if (!grid->wide_stencil) {
     advance_b_half(fields, box);
     return;
@@ -119,10 +121,17 @@ static void advance_b(Fields *fields, int ghosts) {
   advance_b_half_wide(fields, box);
 }
 
-void fields_advance(Fields *fields) {
-  advance_b(fields, grid_driven_ghosts(&fields->grid) + 1);
-  advance_e(fields, runs_along(fields->grid.dim - 1, fields_driven_box(fields)));
-  advance_b(fields, grid_shape_reach(&fields->grid));
+void fields_advance(Fields *fields, const Drive *drive) {
+  const int wide = grid_driven_ghosts(&fields->grid) + 1, narrow = grid_shape_reach(&fields->grid);
+  const Box first = fields_update_box(fields, wide, wide), driven = fields_driven_box(fields);
+  const Box last = fields_update_box(fields, narrow, narrow);
+  advance_b(fields, first);
+  if (drive) drive_b(drive, fields, first, false);
+  if (drive) drive_e(drive, fields, driven, false);
+  advance_e(fields, runs_along(fields->grid.dim - 1, driven));
+  if (drive) drive_e(drive, fields, driven, true);
+  if (drive) drive_b(drive, fields, last, true);
+  advance_b(fields, last);
 }
 
 void fields_clear_sums(Fields *fields) {

@@ -59,8 +59,9 @@ C_LINKAGE void fields_place_layer(Fields *fields, Front front);
 C_LINKAGE void fields_follow_front(Fields *fields, Front front);
 
 // Takes E and B from step n to n + 1, with the filtered sums. Needs fresh ghosts, and leaves
-// as many good ones as particles reach.
-C_LINKAGE void fields_advance(Fields *fields);
+// as many good ones as particles reach. `drive` may be NULL; see fields/drive.h.
+struct Drive;
+C_LINKAGE void fields_advance(Fields *fields, const struct Drive *drive);
 
 // Filters the sums along all axes but the last; see fields/yee.h.
 C_LINKAGE void fields_filter(Fields *fields);

@@ -9,6 +9,12 @@ KERNEL_INLINE real *field_at(const Fields *fields, int component, const int cell
   return fields->values + component * layout->size + layout_index(layout, cell);
 }
 
+KERNEL_INLINE real lane_first(Reals values) {
+  real lanes[LANES];
+  lane_store(lanes, values, LANES);
+  return lanes[0];
+}
+
 // The difference of a component along an axis, which lies half a cell from the component itself.
 KERNEL_INLINE Reals field_difference(const Fields *fields, int component, const int cell[3],
                                      int axis) {

@@ -15,13 +15,16 @@ typedef struct {
   const char *path, *source;
   const char *template; // the file of the kit that follows the source
   int dim;
+  const char *macros;
 } Unit;
 
 // The #line makes the compiler's messages name the user's own file and lines.
 static void print_unit(FILE *file, const Unit *unit) {
   fprintf(file, "#define COMPILED_AT_START\n#define GENERATOR " LOADED_PREFIX "\n");
   fprintf(file, "#define FORESHOCK_DOUBLE %d\n#define DIM %d\n", FORESHOCK_DOUBLE, unit->dim);
-  fprintf(file, "#include \"backend/jit_prelude.h\"\n#line 1 \"");
+  fputs(unit->macros, file);
+  fprintf(file, "#include \"backend/jit_prelude.h\"\n#include \"generator/before.h\"\n");
+  fprintf(file, "#line 1 \"");
   for (const char *c = unit->path; *c; c++)
     fprintf(file, strchr("\"\\?", *c) ? "\\%c" : *c == '\n' ? "\\n" : "%c", *c);
   fprintf(file, "\"\n%s\n#include \"%s\"\n", unit->source, unit->template);
@@ -74,9 +77,10 @@ static Bytes compile(const Unit *unit, JitCompiler *compiler) {
 }
 
 Bytes compile_entry(const char *path, const char *source) {
-  return compile(&(Unit){path, source, "generator/entry.c", 0}, jit_compile_host);
+  return compile(&(Unit){path, source, "generator/entry.c", 0, ""}, jit_compile_host);
 }
 
-Bytes compile_kernels(const char *path, const char *source, int dim) {
-  return compile(&(Unit){path, source, "particles/generator.kernels.c", dim}, jit_compile_kernels);
+Bytes compile_kernels(const char *path, const char *source, const char *hooks_found, int dim) {
+  return compile(&(Unit){path, source, "particles/generator.kernels.c", dim, hooks_found},
+                 jit_compile_kernels);
 }

@@ -11,4 +11,4 @@
 Bytes compile_entry(const char *path, const char *source);
 
 // particles/generator.kernels.c, for jit_load_kernels.
-Bytes compile_kernels(const char *path, const char *source, int dim);
+Bytes compile_kernels(const char *path, const char *source, const char *hooks_found, int dim);

@@ -18,5 +18,33 @@ GENERATOR_KERNELS(DECLARE_OWN)
 const char OWN(built_for)[] = MODULE_MARK MODULE_BUILT_FOR;
 #endif
 
+static const char hooks_found[] = "#define HOOKS_FOUND\n"
+#ifdef LACKS_INITIAL_FIELD
+                                  "#define LACKS_INITIAL_FIELD\n"
+#endif
+#ifdef LACKS_UPSTREAM_FIELD
+                                  "#define LACKS_UPSTREAM_FIELD\n"
+#endif
+#ifdef LACKS_PLASMA
+                                  "#define LACKS_PLASMA\n"
+#endif
+#ifdef LACKS_UPSTREAM_PLASMA
+                                  "#define LACKS_UPSTREAM_PLASMA\n"
+#endif
+#ifdef LACKS_DENSITY
+                                  "#define LACKS_DENSITY\n"
+#endif
+#ifdef LACKS_DENSITY_BOUND
+                                  "#define LACKS_DENSITY_BOUND\n"
+#endif
+    ;
+
 extern const Problem OWN(problem) __attribute__((alias("problem")));
-const Generator OWN(generator) = {.problem = &OWN(problem), COMPILED_IN};
+const Generator OWN(generator) = {.problem = &OWN(problem),
+                                  .hooks_found = hooks_found,
+                                  .inflow_varies = INFLOW_VARIES,
+                                  .field_varies = HAS_UPSTREAM_FIELD,
+                                  .density_bound = density_bound,
+                                  .density_at = density_at,
+                                  .upstream_plasma_at = upstream_plasma_at,
+                                  COMPILED_IN};

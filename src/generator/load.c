@@ -103,7 +103,7 @@ GENERATOR_KERNELS(DEFINE_LAUNCHER)
 bool generator_compile_kernels(const Deck *deck, bool dry_run) {
   if (!source_path) return false;
   const int dim = deck->dim;
-  const Bytes code = compile_kernels(source_path, loaded.source, dim);
+  const Bytes code = compile_kernels(source_path, loaded.source, loaded.hooks_found, dim);
   if (!dry_run) {
     void *kernels = jit_load_kernels(source_path, code);
     GENERATOR_KERNELS(ADOPT_KERNEL)
@@ -117,6 +117,13 @@ const Generator *generator_of(const Deck *deck) {
   int index = 0;
   while (built_in_generators[index]->problem != deck->problem) index++;
   return built_in_generators[index];
+}
+
+GeneratorTraits generator_traits(const Deck *deck) {
+  const Generator *generator = generator_of(deck);
+  const Setup setup = deck_setup(deck);
+  return (GeneratorTraits){generator->density_bound(&setup), generator->inflow_varies,
+                           generator->field_varies};
 }
 
 uint64_t generator_digest(const Deck *deck) {

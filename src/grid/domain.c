@@ -177,8 +177,13 @@ static void plan_moving_cuts(Domain *domain, Memory *memory, const Deck *deck, i
   domain_limit_widths(domain);
 }
 
-double domain_period_planes(const Deck *deck) {
+// Like every length of plasma here, at the generator's bound on the density.
+static double period_length(const Deck *deck) {
   return BALANCE_PERIOD * (inflow_speed(deck) + deck->injector_velocity * deck->dt / deck->dx) + 1;
+}
+
+double domain_period_planes(const Deck *deck) {
+  return period_length(deck) * deck->generator.density_bound;
 }
 
 // The most plasma that `width` cells may hold, as the length it would fill upstream.
@@ -198,14 +203,14 @@ static double plan_particles(const Domain *domain, const Deck *deck, int64_t las
   if (domain->moving)
     length = fmax(BALANCE_ROOM * all / domain->ranks[0] + CUT_PLANES,
                   crowded_length(domain->min_width, compression)) +
-             2 * domain_period_planes(deck);
+             2 * period_length(deck);
 
   double cells = fmin(length, all);
   for (int a = 1; a < 3; a++) {
     const double room = domain->grid.periodic[a] ? UNIFORM_ROOM : SIDE_WALL_ROOM;
     cells *= fmin(crowded_length(box_size(&widest, a), room), domain->grid.cells[a]);
   }
-  const double count = cells * deck->ppc0 * (deck->problem->injector ? NOISE_ROOM : 1);
+  const double count = cells * deck_densest_ppc(deck) * (deck->problem->injector ? NOISE_ROOM : 1);
   return count + 8 * sqrt(count);
 }
 

@@ -13,13 +13,16 @@ static double free_edge(const Deck *deck, int64_t step) {
 }
 
 // The layer keeps clear of the filtered charge, so that the cells it leaves are true vacuum.
-static int vacuum_gap(const Deck *deck) {
+int front_gap(const Deck *deck) {
   return (int)deck->filter_passes + SHAPE_REACH(deck->shape_order) + 1;
 }
 
 // In a window the layer must be free to move on, so it stops short of where stencils meet the wall.
+// Where the upstream field varies, particles must not feel the layer, which lacks its wave.
 int front_last_edge(const Deck *deck) {
-  const int kept_clear = deck_has_window(deck) ? vacuum_gap(deck) + 3 : 0;
+  const int kept_clear = deck_has_window(deck)          ? front_gap(deck) + 3
+                         : deck->generator.field_varies ? front_gap(deck)
+                                                        : 0;
   return (int)(deck->resolution[0] - deck->match_cells[0][1]) - kept_clear;
 }
 
@@ -37,7 +40,7 @@ Front front_at(const Deck *deck, int64_t step) {
   // Two cells at least, so that no move meets both the wall and the edge.
   front.edge = (int)fmin(fmax(free_edge(deck, step), front.start + 2), front_last_edge(deck));
   if (deck_layer_can_move(deck))
-    front.layer_start = min_int(front.edge + vacuum_gap(deck), front.layer_start);
+    front.layer_start = min_int(front.edge + front_gap(deck), front.layer_start);
   front.layer_end = front.layer_start + layer;
   return front;
 }
@@ -58,5 +61,5 @@ double plasma_length(const Deck *deck, int64_t step) {
 
 double most_particles(const Deck *deck, int64_t step) {
   return plasma_length(deck, step) * (double)(deck->resolution[1] * deck->resolution[2]) *
-         deck->ppc0;
+         deck_densest_ppc(deck);
 }

@@ -15,6 +15,9 @@ typedef struct {
 // Without an injector, the plasma and the layer end where the box allows.
 Front front_at(const Deck *deck, int64_t step);
 
+// The cells of vacuum between the edge and a layer that moves with it.
+int front_gap(const Deck *deck);
+
 // Where the edge stops at the far end of the box.
 int front_last_edge(const Deck *deck);
 
@@ -25,7 +28,8 @@ double front_resumed_origin(const Deck *deck, const Deck *before, int64_t step);
 // The upstream plasma's speed, in cells per step.
 double inflow_speed(const Deck *deck);
 
-// An upper bound on the plasma present at a step, as the length it would fill upstream.
+// An upper bound on the plasma present at a step, as the length it would fill upstream at the
+// generator's bound on the density.
 double plasma_length(const Deck *deck, int64_t step);
 
 // The same bound, in particles of all species.

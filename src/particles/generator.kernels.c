@@ -3,57 +3,117 @@
 
 #include "base/tally_kernel.h"
 #include "fields/yee.h"
-#include "particles/generator.h"
+#include "particles/generated_plasma.h"
+#include "particles/injector_kernels.h"
 #include "particles/pages.h"
 #include "particles/sample.h"
 
-// The place that lies a `fraction` into a cell along an axis, in the deck's units.
-KERNEL_INLINE double place_along(const Setup *setup, const Grid *grid, double dx, int axis,
-                                 int cell, double fraction) {
-  return setup->low[axis] + ((double)(cell + (axis ? 0 : grid->moved)) + fraction) * dx;
+// Where a component of a cell lies.
+KERNEL_INLINE void component_place(const Recipe *recipe, const Grid *grid, int component,
+                                   const int cell[3], double x[3]) {
+  EACH (a, 3)
+    x[a] = a < DIM ? place_along(&recipe->setup, grid, recipe->dx, a, cell[a],
+                                 0.5 * staggered(component, a))
+                   : 0;
+}
+
+KERNEL_INLINE double component_of(Field field, int component) {
+  return component < FIELD_B ? field.E[component % 3] : field.B[component % 3];
+}
+
+// The wave of fields/drive.h.
+KERNEL_INLINE double wave_at(const Setup *setup, int component, const double x[3], double t) {
+  return component_of(upstream_field_at(setup, x, t), component) -
+         component_of(upstream_field(setup), component);
+}
+
+KERNEL_INLINE void check_field(real value, Tally *tally) {
+  if (!(fabs((double)value) < INFINITY)) atomic_or(&tally->faults, FAULT_GENERATOR_FIELD);
 }
 
 GENERATOR_KERNEL(start_fields, FieldStart) {
+  const Fields *fields = &args->fields;
+  const Setup *setup = &args->recipe.setup;
   const int64_t cells = box_volume(&args->box);
   LAUNCH_EACH (i, cells) {
     int here[3];
     box_cell(&args->box, i, DIM, here);
     EACH (c, FIELD_COMPONENTS) {
-      double x[3] = {0, 0, 0};
-      EACH (a, DIM)
-        x[a] = place_along(&args->setup, &args->grid, args->dx, a, here[a], 0.5 * staggered(c, a));
-      const Field field = initial_field(&args->setup, x);
-      const real value = (real)(c < FIELD_B ? field.E[c % 3] : field.B[c % 3]);
-      *field_at(&args->fields, c, here) = field_with_walls(&args->fields, c, here, value);
+      double x[3];
+      component_place(&args->recipe, &args->grid, c, here, x);
+      double whole = component_of(initial_field(setup, x), c);
+      if (HAS_UPSTREAM_FIELD && drive_side(fields->walls.layer_start[0][1], c, here) == SIDE_LAYER)
+        whole -= wave_at(setup, c, x, 0);
+      const real value = field_with_walls(fields, c, here, (real)whole);
+      *field_at(fields, c, here) = value;
+      if (box_contains(&args->grid.own, here)) check_field(value, fields->tally);
     }
   }
 }
 
-// The `ordinal`-th particle of a cell. Only its momentum depends on the species. A fractional
+// Ghosts take the place of the cell that they stand for, so that every rank has the same bits.
+GENERATOR_KERNEL(sample_wave, WaveSample) {
+  const Drive *drive = &args->drive;
+  const int64_t cells = HAS_UPSTREAM_FIELD ? box_volume(&drive->cells) : 0;
+  LAUNCH_EACH (i, 2 * cells) {
+    const int at_end = i >= cells;
+    const double t = (double)(args->step + at_end) * args->recipe.dt;
+    int cell[3];
+    box_cell(&drive->cells, i - at_end * cells, DIM, cell);
+    const int64_t index = layout_index(&drive->layout, cell);
+    EACH (a, DIM) {
+      const int period = args->grid.cells[a];
+      if (a > 0) cell[a] = (cell[a] % period + period) % period;
+    }
+    EACH (c, FIELD_COMPONENTS) {
+      double x[3];
+      component_place(&args->recipe, &args->grid, c, cell, x);
+      const real wave = (real)wave_at(&args->recipe.setup, c, x, t);
+      check_field(wave, args->tally);
+      EACH (side, 2)
+        drive_wave(drive, at_end, side)[c * drive->layout.size + index] =
+            side == drive_side(drive->layer_start, c, cell) ? wave : 0;
+    }
+  }
+}
+
+// The `ordinal`-th particle of a cell. Its place does not depend on the species. A fractional
 // count is rounded at random, so that the mean density is right.
 KERNEL_INLINE Particle create_particle(const PlasmaLoad *load, int species, int64_t cell_index,
                                        int ordinal) {
+  const Recipe *recipe = &load->recipe;
   Particle particle = particle_blank(NO_SPECIES);
   box_cell(&load->box, cell_index, DIM, particle.cell);
   const uint64_t place = grid_fixed_cell_number(&load->grid, particle.cell);
   double uniform[4], x[3] = {0, 0, 0};
 
-  Random random = random_stream(load->seed, DRAW_CELL_COUNT, 0, place, 0);
+  Random random = random_stream(recipe->seed, DRAW_CELL_COUNT, 0, place, 0);
   random_uniforms(&random, uniform);
   const int count = (int)(load->per_cell + uniform[0]);
   if (ordinal >= count) return particle;
   const double pick = (ordinal + uniform[1]) / count;
+  // NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): some generators have no use for it
+  const Thinning thinning = {
+      (double)load->step * recipe->dt,
+      recipe->density_bound * even_uniform((uint32_t)(uniform[2] * 0x1p32), ordinal), INFINITY};
 
-  random = random_stream(load->seed, DRAW_CELL_PLACE, 0, place, ordinal);
+  random = random_stream(recipe->seed, DRAW_CELL_PLACE, 0, place, ordinal);
   random_uniforms(&random, uniform);
   EACH (a, DIM) {
     particle.fraction[a] = (int)(uniform[a] * ONE_CELL);
-    x[a] = place_along(&load->setup, &load->grid, load->dx, a, particle.cell[a], uniform[a]);
+    x[a] = place_along(&recipe->setup, &load->grid, recipe->dx, a, particle.cell[a], uniform[a]);
   }
 
-  const Population gas = plasma(&load->setup, species, x, pick);
-  random = random_stream(load->seed, DRAW_CELL_MOMENTUM, species, place, ordinal);
-  sample_in_volume(&random, &gas, load->setup.mass[species], particle.u);
+  if (HAS_DENSITY && !(species_at(recipe, &load->store, x, thinning) >> species & 1))
+    return particle;
+  Population gas;
+  if (HAS_UPSTREAM_PLASMA && load->step > 0)
+    gas = upstream_plasma_at(&recipe->setup, species, x, thinning.time);
+  else
+    gas = plasma(&recipe->setup, species, x, pick);
+  gas = checked_gas(gas, load->store.tally);
+  random = random_stream(recipe->seed, DRAW_CELL_MOMENTUM, species, place, ordinal);
+  sample_in_volume(&random, &gas, recipe->setup.mass[species], particle.u);
   particle.species = (int16_t)species;
   const int64_t along_x = (particle.cell[0] + load->grid.moved) * load->most_per_cell + ordinal;
   particle.id = particle_id(species, false, grid_place_number(&load->grid, along_x, particle.cell));
@@ -71,9 +131,9 @@ GENERATOR_KERNEL(load_plasma, PlasmaLoad) {
       const int cell = (int)i / args->most_per_cell, ordinal = (int)i % args->most_per_cell;
       const Particle particle = create_particle(args, s, args->first_cell + cell, ordinal);
       store->transit.particles[s * entries + i] = particle;
-      if (args->entering && particle.species != NO_SPECIES)
+      if (args->step > 0 && particle.species != NO_SPECIES)
         flow_add(&flow, particle_kinetic(&particle), store->tally);
     }
-    if (args->entering) team_add_to_flow(&store->tally->flows.entered[s], &flow);
+    if (args->step > 0) team_add_to_flow(&store->tally->flows.entered[s], &flow);
   }
 }

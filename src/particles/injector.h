@@ -3,7 +3,7 @@
 // No charge ever crosses the edge, so Gauss's law needs no repair:
 // - a particle that reaches it leaves, and an upstream particle of its species enters at that spot;
 // - all species are supplied together, at the same points, every step;
-// - each cell that the edge uncovers is loaded like the initial plasma.
+// - each cell that the edge uncovers is loaded with the plasma of that step.
 // The supply is the upstream flux of the main ions, less what replacement has already brought.
 // So ions that stream back are truly lost, and electrons leave a return current.
 #pragma once
@@ -11,7 +11,8 @@
 #include "grid/front.h"
 #include "particles/store.h"
 
-// Counts are of one species, per cell of the edge.
+// Counts are of one species, per cell of the edge. Where a generator varies the inflow, they are
+// those of the deck's plasma with the same surplus, and the same correction of its speed.
 typedef struct {
   double supplied; // since step 0
   double rate;     // per step, until the next correction
@@ -24,6 +25,11 @@ typedef struct {
   double edge_cells;
 } Injector;
 
+INLINE double speed_towards_wall(const Population *gas) {
+  const double *u = gas->drift;
+  return -u[0] / sqrt(1 + u[0] * u[0] + u[1] * u[1] + u[2] * u[2]);
+}
+
 C_LINKAGE Injector injector_create(const Deck *deck);
 
 // Replaces the escaped particles in transit, and adds the supply of the step after `step` to them.
@@ -33,16 +39,3 @@ C_LINKAGE void injector_supply(Injector *injector, const Deck *deck, const Store
 // Collective. Every few steps, corrects the supply for the particles that escaped.
 C_LINKAGE void injector_correct(Injector *injector, const Deck *deck, const Tally *tally,
                                 int64_t step);
-
-typedef struct {
-  Grid grid;
-  Store store;
-  Population upstream[MAX_SPECIES];
-  double mass[MAX_SPECIES];
-  int64_t seed;
-  Box edge; // this rank's last plane of plasma
-  Supply supply;
-  double depth; // in cells, that the plasma drifts in a step
-} Injection;
-
-DECLARE_KERNEL(inject_plasma, Injection, int64_t)

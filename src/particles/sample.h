@@ -117,8 +117,19 @@ KERNEL_INLINE double flux_at_speed(double v, double beta) {
   return v > beta ? (beta + v) * (beta + v) / (4 * v) : beta;
 }
 
-// A particle that crosses a plane towards -x, out of a gas that drifts that way at beta. Its
-// rest-frame velocity weighs beta - vx: the speed is drawn by rejection, and then vx by inversion.
+// Turns x into the normal that a plane across x has in the rest frame of an oblique drift.
+KERNEL_INLINE void turn_to_normal(const double drift[3], double u[3]) {
+  const double along = drift[0] / (1 + sqrt(1 + dot(drift, drift)));
+  double normal[3];
+  EACH (a, 3) normal[a] = ((a == 0) + along * drift[a]) / sqrt(1 + drift[0] * drift[0]);
+  const double across = normal[1] * u[1] + normal[2] * u[2];
+  EACH (k, 2) u[k + 1] += normal[k + 1] * (u[0] - across / (1 + normal[0]));
+  u[0] = normal[0] * u[0] - across;
+}
+
+// A particle that crosses a plane towards -x, out of a gas in whose rest frame that plane moves at
+// beta. Its velocity there weighs beta - vx, with x the plane's normal: the speed is drawn by
+// rejection, and then vx by inversion.
 KERNEL_INLINE void sample_through_plane(Random *random, const Population *gas, double mass,
                                         real u[3]) {
   const double theta = gas->temperature / mass;
@@ -136,6 +147,7 @@ KERNEL_INLINE void sample_through_plane(Random *random, const Population *gas, d
   double disc[2];
   const double square = random_in_disc(random, disc);
   const double across = gamma * sqrt(fmax(v * v - vx * vx, 0.0) / square);
-  const double rest[3] = {gamma * vx, across * disc[0], across * disc[1]};
+  double rest[3] = {gamma * vx, across * disc[0], across * disc[1]};
+  if (gas->drift[1] != 0 || gas->drift[2] != 0) turn_to_normal(gas->drift, rest);
   boost(rest, gamma, gas->drift, u);
 }

@@ -26,12 +26,14 @@ static double moving_share(const Deck *deck, const Domain *domain, const Store *
 // others arrive, and each of two cuts must be able to outrun the plasma, and a window.
 static int plan_transit(const Deck *deck, const Domain *domain, const Store *store) {
   const Box *own = &domain->grid.own;
-  const double plane = (deck->ppc0 + deck->species_count) * box_size(own, 1) * box_size(own, 2);
+  const double plane =
+      (deck_densest_ppc(deck) + deck->species_count) * box_size(own, 1) * box_size(own, 2);
   const bool balanced = domain->moving && domain->ranks[0] > 1;
   const double end_planes = balanced ? CUT_PLANES : deck->problem->injector ? 4 : 1;
   const double step = moving_share(deck, domain, store) * domain->max_particles;
   const double window_planes = deck_has_window(deck) ? 2 * WINDOW_STRIDE * MAX_COMPRESSION : 0;
-  const double move = balanced ? (4 * domain_period_planes(deck) + window_planes) * plane : 0;
+  const double period_planes = domain_period_planes(deck) / deck->generator.density_bound;
+  const double move = balanced ? (4 * period_planes + window_planes) * plane : 0;
   const double floor = fmin(MIN_TRANSIT, 2 * domain->max_particles) + 1024;
   return (int)fmin(fmax(step, move) + end_planes * plane + floor, INT_MAX / 2);
 }
@@ -43,7 +45,7 @@ void store_create(Store *store, Memory *memory, const Deck *deck, const Domain *
   *store = (Store){.species_count = deck->species_count, .tally = tally};
   store_set_grid(store, &domain->grid);
   const Box widest = domain_box_at(&domain->widest, domain->place);
-  double tile_particles = deck->ppc0;
+  double tile_particles = deck_densest_ppc(deck);
   int64_t tiles = 1;
   for (int a = 0; a < 3; a++) {
     const int size = 1 << store->tile_bits[a];

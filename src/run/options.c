@@ -2,11 +2,11 @@
 
 #include "base/ranks.h"
 #include "base/report.h"
-#include "deck/deck.h"
 #include "run/version.h"
 
 #include <getopt.h>
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,7 +28,7 @@ static const char help[] =
     "  --dry-run        check the deck and print the physics and the forecast; write nothing\n"
     "  --ranks N        with --dry-run: forecast for N ranks\n"
     "  --doctor         check this machine's MPI and GPU set-up; needs no deck\n"
-    "  --keys           list every key of a deck\n"
+    "  --keys           list every key of a deck; with --pgen, those of that generator\n"
     "  --version        print the version and how the program was built\n"
     "  --help           print this text\n"
     "\n"
@@ -135,8 +135,8 @@ static void take_option(Options *options, int option) {
     options->doctor_probe = optarg;
     break;
   case OPTION_KEYS:
-    if (this_rank() == 0) deck_write_reference(stdout);
-    finish(STATUS_FINISHED);
+    options->keys = true;
+    break;
   case OPTION_VERSION:
   case OPTION_HELP:
     say("%s", option == OPTION_HELP ? help : version_text());
@@ -174,7 +174,7 @@ Options options_parse(int argc, char **argv) {
   }
   for (int i = optind; i < argc; i++) take_deck(&options, argv[i]); // after "--"
 
-  if (!options.deck && !options.doctor && !options.doctor_probe)
+  if (!options.deck && !options.keys && !options.doctor && !options.doctor_probe)
     REFUSE("no deck is given; run foreshock DECK, or see foreshock --help");
   if (options.restart && options.overwrite)
     REFUSE("--restart continues a run and --overwrite replaces it; give only one of them");

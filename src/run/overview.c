@@ -73,6 +73,10 @@ static void print_plasma(const Deck *deck) {
   const double gamma = hypot(1, deck->drift_ux);
   say("Plasma      mass ratio %.6g, flowing at %.4g c (gamma = %.4g) along -x",
       setup.mass[heavy] / setup.mass[light], deck->drift_ux / gamma, gamma);
+  if (deck->generator.inflow_varies)
+    say("Generator   varies the plasma, up to %.4g times this density; all figures here are for "
+        "the deck's own",
+        deck->generator.density_bound);
   say("Resolution  %.3g cells per skin depth and %.3g per Debye length of %s; %.3g per skin depth "
       "of %s",
       skin_depth(deck, light) / deck->dx, debye_length(deck) / deck->dx, deck->species[light].label,

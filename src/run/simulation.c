@@ -3,6 +3,7 @@
 #include "base/ranks.h"
 #include "base/report.h"
 #include "checkpoint/kernels.h"
+#include "fields/divergence.h"
 #include "particles/generator.h"
 #include "run/window.h"
 
@@ -11,6 +12,14 @@
 Advance simulation_advance(const Simulation *simulation) {
   return advance_prepare(simulation->deck, &simulation->domain, &simulation->store,
                          &simulation->fields, simulation->step);
+}
+
+// NULL unless an upstream field that varies comes in through this rank's cells.
+static const Drive *prepare_drive(Simulation *simulation, Front front, Front next_front) {
+  Drive *drive = &simulation->drive;
+  if (!drive_place(drive, &simulation->fields.grid, front, next_front)) return NULL;
+  generator_sample_wave(simulation->deck, drive, &simulation->fields, simulation->step);
+  return drive;
 }
 
 void simulation_step(Simulation *simulation) {
@@ -43,7 +52,7 @@ void simulation_step(Simulation *simulation) {
   device_branch(); // beside the halos and the fields
   injector_supply(&simulation->injector, deck, store, n);
   store_settle(store);
-  generator_load_plasma(deck, store, front.edge, next_front.edge, true);
+  generator_load_plasma(deck, store, front.edge, next_front.edge, n + 1);
   device_leave_branch();
 
   stopwatch_begin(stopwatch, STAGE_EXCHANGE);
@@ -51,9 +60,13 @@ void simulation_step(Simulation *simulation) {
   exchange_unpack(exchange, &exchange->step);
 
   stopwatch_begin(stopwatch, STAGE_FIELDS);
-  fields_follow_front(fields, next_front);
+  const Drive *drive = prepare_drive(simulation, front, next_front);
+  if (drive)
+    drive_follow_front(drive, fields, next_front);
+  else
+    fields_follow_front(fields, next_front);
   fields_filter(fields);
-  if (deck->fieldsolver) fields_advance(fields); // E and B at n + 1
+  if (deck->fieldsolver) fields_advance(fields, drive); // E and B at n + 1
   device_merge_branch();
   simulation->step++;
 }
@@ -99,6 +112,7 @@ void simulation_create(Simulation *simulation, Memory *memory, const Deck *deck,
   simulation->tally = memory_take(memory, PURPOSE_PARTICLES, SPACE_DEVICE, 1, sizeof(Tally));
   domain_create(domain, memory, deck, rank, ranks, first_step, last_step);
   fields_create(&simulation->fields, memory, deck, &domain->grid, simulation->tally);
+  drive_create(&simulation->drive, memory, deck, &domain->grid);
   store_create(&simulation->store, memory, deck, domain, simulation->tally);
   exchange_create(&simulation->exchange, memory, deck, domain);
   balancer_create(&simulation->balancer, memory, domain);
@@ -116,7 +130,9 @@ void simulation_start(Simulation *simulation) {
 
 void simulation_load(Simulation *simulation) {
   const Front front = front_at(simulation->deck, 0);
-  generator_load_plasma(simulation->deck, &simulation->store, front.start, front.edge, false);
+  generator_load_plasma(simulation->deck, &simulation->store, front.start, front.edge, 0);
+  simulation_check(simulation);
+  if (simulation->deck->fieldsolver) fields_check_divergence(&simulation->fields);
 }
 
 void simulation_filter_charge(Simulation *simulation) {
@@ -131,6 +147,23 @@ void simulation_filter_charge(Simulation *simulation) {
 void simulation_stop(Simulation *simulation) {
   exchange_stop(&simulation->exchange);
   balancer_stop(&simulation->balancer);
+}
+
+// NULL if the generator is not at fault.
+static const char *generator_fault_text(int faults) {
+  if (faults & FAULT_GENERATOR_DENSITY) return "a density that is negative or not a number";
+  if (faults & FAULT_GENERATOR_BOUND)
+    return "a density above its density_bound, which is 1 unless it defines that hook";
+  if (faults & FAULT_GENERATOR_GAS)
+    return "a negative temperature, or a temperature or drift that is not a finite number";
+  if (faults & FAULT_GENERATOR_FIELD) return "a field that is not a finite number";
+  if (faults & FAULT_GENERATOR_CHARGE)
+    return "densities whose charges do not cancel; at each point, the species that have the same "
+           "density_at must be neutral together";
+  if (faults & FAULT_GENERATOR_INFLOW)
+    return "a plasma that flows out through the injector, or in with more than density_bound times "
+           "the deck's flux; raise the bound or setup.drift_ux";
+  return NULL;
 }
 
 static const char *fault_text(int faults) {
@@ -150,6 +183,10 @@ static const char *fault_text(int faults) {
 void simulation_check(const Simulation *simulation) {
   int faults;
   device_copy(&faults, &simulation->tally->faults, sizeof faults);
+  if (!ranks_max(faults)) return;
+  const char *given = generator_fault_text(faults);
+  refuse_if_any(given, "by step %" PRId64 " the generator \"%s\" has given %s", simulation->step,
+                simulation->deck->pgen, given ? given : "");
   fail_if_any(faults, "by step %" PRId64 " %s", simulation->step, fault_text(faults));
 }
 

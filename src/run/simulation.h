@@ -3,7 +3,7 @@
 
 #include "exchange/balance.h"
 #include "exchange/exchange.h"
-#include "fields/fields.h"
+#include "fields/drive.h"
 #include "particles/advance.h"
 #include "particles/injector.h"
 #include "run/stopwatch.h"
@@ -14,6 +14,7 @@ typedef struct {
   int64_t step;     // E, B and positions are at this step, momenta half a step earlier
   Domain domain;
   Fields fields;
+  Drive drive;
   Store store;
   Injector injector;
   Exchange exchange;

@@ -30,10 +30,13 @@ PGEN_FUNCTION Field initial_field(const Setup *setup, const double x[3]) {
 }
 PGEN_FUNCTION Population plasma(const Setup *setup, int species, const double x[3], double pick) {
   Population gas = upstream_plasma(setup, species);
-  gas.temperature *= setup->key[0] * FACTOR;
+  gas.temperature *= boost(setup);
   return gas;
 }
 """
+
+# Foreshock has a `boost` too.
+FACTOR = "PGEN_HELPER double boost(const Setup *s) { return s->key[0] * (cos(M_PI) + 1.5); }\n"
 
 
 def cmake(*words):
@@ -62,7 +65,7 @@ def warm(tmp_path):
     """A generator with a key and a header of its own, in a folder that a shell would misread."""
     folder = tmp_path / 'it\'s "my" $(folder) \\'
     folder.mkdir()
-    (folder / "factor.h").write_text("#define FACTOR (cos(M_PI) + 1.5)\n")
+    (folder / "factor.h").write_text(FACTOR)
     (folder / "warm one.c").write_text(WARM)
     return folder / "warm one.c"
 
@@ -149,7 +152,8 @@ def test_a_compiler_error_comes_once_with_its_file_and_line(run, warm):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("Population plasma", "Population plasm", "plasma"),
+        ("Population plasma", "Population plasm", "unused-function"),
+        (", double pick", "", "conflicting types"),
         ('"warm"', '"too warm"', "give the problem a .name"),
         ('"heat"', '"he.at"', 'give the key "he.at" a name'),
         ('"heat"', '"Bmag"', "there is already a key setup.Bmag"),
