@@ -34,10 +34,3 @@ KERNEL_INLINE Reals centred_value(const Fields *fields, QuantityKind kind, int c
     EACH (k, 1 << (DIM - 1 - a)) value[k] = (real)0.5 * (value[2 * k] + value[2 * k + 1]);
   return value[0];
 }
-
-// For a kernel that takes one cell at a time.
-KERNEL_INLINE real first_lane(Reals values) {
-  real lanes[LANES];
-  lane_store(lanes, values, LANES);
-  return lanes[0];
-}

@@ -174,7 +174,7 @@ TEAM_KERNEL(sum_layer_flow, LayerFlow) {
       const int next = (a + 1) % 3, last = (a + 2) % 3, is_axis = a == args->axis;
       EACH (c, FIELD_COMPONENTS) {
         const Reals damping = layer_damping(&fields->walls, c, a, args->side, lane_ints(cell[a]));
-        loss += is_axis * 2.0 * first_lane(damping) * (value[c] - upstream[c]) * value[c];
+        loss += is_axis * 2.0 * lane_first(damping) * (value[c] - upstream[c]) * value[c];
       }
       flux +=
           (is_axis & (cell[a] == args->back)) * (upstream[FIELD_E + next] * value[FIELD_B + last] -

@@ -50,6 +50,13 @@ KERNEL_INLINE Ints lanes_before(int end, int first) {
 
 KERNEL_INLINE bool lane_any(Ints mask) { return lane_bits(mask); }
 
+// For a kernel that takes one cell at a time.
+KERNEL_INLINE real lane_first(Reals values) {
+  real lanes[LANES];
+  lane_store(lanes, values, LANES);
+  return lanes[0];
+}
+
 KERNEL_INLINE Ints lane_clamp(Ints value, int low, int high) {
   return lane_min(lane_max(value, lane_ints(low)), lane_ints(high));
 }

@@ -68,9 +68,11 @@ void fields_create(Fields *fields, Memory *memory, const Deck *deck, const Grid 
   fields->values = memory_take(memory, PURPOSE_FIELDS, SPACE_DEVICE, values, sizeof(real));
   fields->sums = memory_take(memory, PURPOSE_FIELDS, SPACE_DEVICE, currents, sizeof(int));
   const int64_t overrun = grid->dim > 1 ? FILTER_RUN * grid->current.stride[grid->dim - 1] : 0;
-  for (int k = 0; k < max_int(grid->dim - 1, 1); k++)
+  const int stages = grid->dim == 3 && deck->filter_passes > 0 ? 2 : 1;
+  for (int k = 0; k < stages; k++)
     fields->smooth[k] =
         memory_take(memory, PURPOSE_FIELDS, SPACE_DEVICE, currents + overrun, sizeof(real));
+  fields->smooth[1] = fields->smooth[stages - 1];
 }
 
 void fields_place_layer(Fields *fields, Front front) {
@@ -102,7 +104,7 @@ void fields_filter(Fields *fields) {
   Box box = fields_driven_box(fields);
   for (int a = 1; a < dim; a++) box.lo[a] -= passes, box.hi[a] += passes;
   filter_along_x(fields, box);
-  if (dim < 3) return;
+  if (dim < 3 || passes == 0) return;
   box.lo[1] += passes, box.hi[1] -= passes;
   filter_along_y(fields, runs_along(1, box));
 }

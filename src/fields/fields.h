@@ -29,7 +29,8 @@ typedef struct {
   real *values; // E and B, in grid.field
 
   // These have three components in grid.current. `sums` holds the charge, in quanta, that crossed
-  // each face during the step; `smooth` holds it filtered along x, and in 3D then along y.
+  // each face during the step; `smooth` holds it filtered along x, and then along all axes but the
+  // last. Where there is no difference, the two are one array.
   int *sums;
   real *smooth[2];
 

@@ -9,12 +9,6 @@ KERNEL_INLINE real *field_at(const Fields *fields, int component, const int cell
   return fields->values + component * layout->size + layout_index(layout, cell);
 }
 
-KERNEL_INLINE real lane_first(Reals values) {
-  real lanes[LANES];
-  lane_store(lanes, values, LANES);
-  return lanes[0];
-}
-
 // The difference of a component along an axis, which lies half a cell from the component itself.
 KERNEL_INLINE Reals field_difference(const Fields *fields, int component, const int cell[3],
                                      int axis) {
@@ -111,7 +105,7 @@ KERNEL_INLINE void filter_run(const Fields *fields, const real *first, int axis,
 // filtered here, as it is used, which saves a trip through memory.
 KERNEL_INLINE void filtered_sums(const Fields *fields, int first, int count, const int cell[3],
                                  int run, Reals sum[][3]) {
-  const real *smooth = fields->smooth[DIM == 3] + current_index(fields, first, cell);
+  const real *smooth = fields->smooth[1] + current_index(fields, first, cell);
   if (DIM > 1)
     filter_run(fields, smooth, DIM - 1, count, run, sum);
   else
