@@ -126,6 +126,12 @@ def test_a_slow_oblique_shock_lies_on_the_shock_adiabatic(dry_run, degrees):
     assert compression == pytest.approx(min(roots[abs(roots.imag) < 1e-9].real), rel=5e-3)
 
 
+def test_the_filter_lowers_the_debye_length_that_is_warned_of(dry_run):
+    half_a_cell = f"setup.temperature={0.125**2 / 2}"
+    assert "Debye" in dry_run(ELECTRON_ION, half_a_cell, "algorithms.current_filters=0").stderr
+    assert "Debye" not in dry_run(ELECTRON_ION, half_a_cell, "algorithms.current_filters=4").stderr
+
+
 def test_an_unresolved_debye_length_gets_a_warning(dry_run):
     result = dry_run(ELECTRON_ION, "setup.temperature=1e-4")
     cells = figure("warning: the Debye length .* only # cells", result.stderr)

@@ -6,9 +6,9 @@
 
 #include <inttypes.h>
 
-// By shape order: the Debye length, in cells, below which aliasing heats a plasma fast. At
-// their limits the higher orders still heat less than the first does at its own.
-static const double least_debye_cells[MAX_SHAPE_ORDER + 1] = {0, 0.3, 0.1, 0.05};
+// By shape order: the Debye length, in cells, below which an unfiltered plasma heats fast. Filter
+// passes lower it about in proportion; see the table in docs/validation.md.
+static const double least_debye_cells[MAX_SHAPE_ORDER + 1] = {0, 1, 0.3, 0.05};
 
 // From this Lorentz factor on, a flow outruns enough of Yee's light waves to matter.
 static const double CHERENKOV_GAMMA = 2;
@@ -125,9 +125,10 @@ static void print_shock(const Deck *deck, const Jump *jump) {
 }
 
 static void warn_of_debye_length(const Deck *deck) {
-  const double length = debye_length(deck), least = least_debye_cells[deck->shape_order];
+  const double length = debye_length(deck),
+               least = least_debye_cells[deck->shape_order] / (1 + (double)deck->filter_passes);
   if (!deck->deposit || !deck->fieldsolver || length >= least * deck->dx) return;
-  warn("the Debye length %.3g is only %.3g cells (dx = %.3g), and below %g the grid heats the "
+  warn("the Debye length %.3g is only %.3g cells (dx = %.3g), and below %.2g the grid heats the "
        "plasma; use finer cells, a higher setup.%s%s or more algorithms.current_filters",
        length, length / deck->dx, deck->dx, least,
        deck->derived.temperature ? "beta" : "temperature",

@@ -68,5 +68,10 @@ def measure(runner: Runner, names: list[str], warpx_path: str | None) -> None:
             if seconds > 0.005 * timing.seconds
         ]
         share = least_bytes(case, timing) / timing.seconds / runner.bandwidth
-        numbers = timing.step_ms, timing.particle_ns, timing.process_seconds, timing.peak_mib
+        numbers = (
+            f"{timing.step_ms:.4g}",
+            timing.particle_ns,
+            timing.process_seconds,
+            timing.peak_mib,
+        )
         row(case.deck, *numbers, f"{share:.0%}", against, ", ".join(stages))

@@ -17,7 +17,12 @@ def scaling(runner: Runner) -> None:
     """Two threads, and two ranks, against two independent runs."""
     table("deck", "two threads", "two ranks")
     for deck in sorted(DECKS.glob("cpu_thermal*.txt")):
-        case = Case(deck.stem)
-        ideal = min(seconds_apart(runner, case, 2) for _ in range(runner.repeat)) / 2
-        shared = replace(case, threads=2), replace(case, ranks=2)
-        row(case.deck, *(f"{ideal / runner.best(way).seconds:.0%}" for way in shared))
+        case = Case(deck.stem, steps=20 if "ppc64" in deck.stem else None)
+        ways = replace(case, threads=2), replace(case, ranks=2)
+        # In turns, so that a machine whose speed drifts treats the three alike.
+        rounds = [
+            [seconds_apart(runner, case, 2) / 2, *(runner.run(way).seconds for way in ways)]
+            for _ in range(runner.repeat)
+        ]
+        ideal, *shared = map(min, zip(*rounds, strict=True))
+        row(case.deck, *(f"{ideal / seconds:.0%}" for seconds in shared))
