@@ -6,8 +6,8 @@
 
 #include <inttypes.h>
 
-// By shape order: the Debye length, in cells, below which an unfiltered plasma heats fast. Filter
-// passes lower it about in proportion; see the table in docs/validation.md.
+// By shape order: the Debye length, in cells, below which an unfiltered plasma heats fast. Over
+// 1 + 2 passes, it is about where the table in docs/validation.md passes 20% in a filtered one.
 static const double least_debye_cells[MAX_SHAPE_ORDER + 1] = {0, 1, 0.3, 0.05};
 
 // From this Lorentz factor on, a flow outruns enough of Yee's light waves to matter.
@@ -126,7 +126,7 @@ static void print_shock(const Deck *deck, const Jump *jump) {
 
 static void warn_of_debye_length(const Deck *deck) {
   const double length = debye_length(deck),
-               least = least_debye_cells[deck->shape_order] / (1 + (double)deck->filter_passes);
+               least = least_debye_cells[deck->shape_order] / (1 + 2 * (double)deck->filter_passes);
   if (!deck->deposit || !deck->fieldsolver || length >= least * deck->dx) return;
   warn("the Debye length %.3g is only %.3g cells (dx = %.3g), and below %.2g the grid heats the "
        "plasma; use finer cells, a higher setup.%s%s or more algorithms.current_filters",
