@@ -63,8 +63,8 @@ const char *field_name(int component);
 // The header's numbers, as attributes of 64-bit values.
 typedef struct {
   const char *name;
-  ValueType type;
   size_t offset;
+  ValueType type;
   int words;
   bool per_species;
   int since; // the version that brought it in; in older files it is zero
