@@ -5,8 +5,13 @@
 #include "base/tally_kernel.h"
 #include "particles/bounds.h"
 
-// A little longer than a list of upstream plasma, and within 48 KiB of shared memory in 3D.
-enum { ROUND = 5 * (DIM == 1 ? 1024 : 2 * TILE(0) * TILE(1) * TILE(2) / (DIM - 1)) };
+// Whole pages: a little more than a tile holds of each species at 8 to a cell, or twice that in 2D.
+enum {
+  ROUND_PAGES =
+      DIM == 1 ? 40
+               : (TILE(0) * TILE(1) * TILE(2) * (DIM == 2 ? 10 : 5) + PAGE_SLOTS - 1) / PAGE_SLOTS,
+  ROUND = ROUND_PAGES * PAGE_SLOTS,
+};
 
 typedef struct {
   int count, tail_taken;

@@ -1,6 +1,6 @@
-// Where particles live. The grid is covered by tiles; a rank has the part
-// of each tile that lies in its box. A tile keeps one list per species and shard, and a list is a
-// row of pages from one pool. Shards share out the work of a dense tile among teams.
+// Where particles live. The grid is covered by tiles, and a rank has the part of each that lies in
+// its box. A tile keeps one list per species and shard, and a list is a row of pages from one pool.
+// Shards share out the work of a dense tile among teams.
 //
 // A particle that changes list for any reason passes through the transit buffer.
 #pragma once
@@ -15,7 +15,8 @@ enum { FRACTION_BITS = 24, ONE_CELL = 1 << FRACTION_BITS };
 
 enum { PAGE_SLOTS = 128 };
 
-// Tiles are as large as lets their fields and sums fit in 48 KiB of a GPU's shared memory.
+// Tiles are as large as lets their fields and sums fit in 48 KiB of a GPU's shared memory: 64,
+// 32 x 16 and 8 x 8 x 8 cells, less for higher orders and doubles. A place in 128 would overflow.
 #define TILE_HALVINGS(order) (((order) > 1) + FORESHOCK_DOUBLE)
 #define TILE_BITS(dim, order, axis)                                                                \
   ((axis) >= (dim) ? 0                                                                             \
