@@ -4,6 +4,8 @@ Where a test needs a known answer, it overwrites the values in those files.
 """
 
 import json
+import subprocess
+import sys
 import tracemalloc
 
 import h5py
@@ -15,6 +17,9 @@ from PIL import Image
 import foreshock as post
 from conftest import settings
 from foreshock import cli, series
+from foreshock.canvas import new_figure
+from foreshock.figures import KINDS
+from foreshock.panels import View
 from foreshock.spectrum import Spectrum
 from post_deck import CELLS, DUMP_STEPS, DX, ION_MASS, LARMOR0, STEPS, shock_deck
 
@@ -302,3 +307,35 @@ def test_a_moving_window_is_measured_and_drawn_where_it_was(foreshock, command, 
             command("plot", result.folder, "--kind", kind, "-o", tmp_path / f"{kind}.png")[0] == 0
         )
         assert np.array(Image.open(tmp_path / f"{kind}.png")).std() > 30
+
+
+@pytest.mark.parametrize(
+    ("name", "unused"),
+    [("info", "xarray matplotlib"), ("shock", "xarray matplotlib"), ("memory", "xarray")],
+)
+def test_a_command_imports_only_what_it_uses(folder, name, unused):
+    script = "import sys; from foreshock import cli; cli.main(); print(*sys.modules)"
+    done = subprocess.run(
+        [sys.executable, "-c", script, name, folder], capture_output=True, text=True, check=True
+    )
+    assert "h5py" in done.stdout.split()
+    assert not set(unused.split()) & set(done.stdout.split())
+
+
+@pytest.mark.parametrize("kind", ["overview", "phase-space", "stack", "spectra", "slice"])
+def test_a_reused_figure_keeps_nothing_of_the_last_step(folder, kind):
+    def contents(*steps):
+        with new_figure() as figure:
+            for step in steps:
+                KINDS[kind].draw(figure, View(post.open(folder), step))
+        return [
+            (
+                [(line.get_color(), line.get_xydata().tobytes()) for line in axes.lines],
+                [image.get_array().tobytes() for image in axes.collections],
+                [text.get_text() for text in (*axes.texts, *figure.texts)],
+                len(axes.child_axes),
+            )
+            for axes in figure.axes
+        ]
+
+    assert contents(STEPS, 20) == contents(20)

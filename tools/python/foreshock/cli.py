@@ -3,20 +3,25 @@
 Exit status: 0 done, 1 memory grew, 2 the command or the run is at fault.
 """
 
+# Only the commands that draw import matplotlib and xarray, which are slow to load.
+
+from __future__ import annotations
+
 import argparse
 import json
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from foreshock import figures
-from foreshock.memory import MIB, check_memory
-from foreshock.movie import write_movie
-from foreshock.panels import View
+from foreshock.memory import MIB, check_memory, draw_memory
 from foreshock.run import Run
 from foreshock.series import MeshSeries, RunError
 from foreshock.shock import FRONT_DENSITY, measure_shock
+
+if TYPE_CHECKING:
+    from foreshock.panels import View
 
 Options = argparse.Namespace
 DPI = 200
@@ -24,7 +29,7 @@ DPI = 200
 
 def _newest_row(run: Run) -> dict[str, str]:
     """What the solver last said of the shock and of its energy budget."""
-    row = {str(name): float(column[-1]) for name, column in run.history.items()}
+    row = {name: float(column[-1]) for name, column in run.plain_history.items()}
     lines = {}
     if "shock_position" in row:
         lines["shock"] = (
@@ -60,7 +65,8 @@ def info(run: Run, _: Options) -> int:
                 f"{size}: {', '.join(map(str, saved))}"
             )
     try:
-        last_step, columns = int(run.history["step"][-1]), map(str, run.history)
+        last_step = run.plain_history["step"][-1]
+        columns = (name for name in run.plain_history if name not in ("step", "time"))
         rows["history"] = f"to step {last_step}: {', '.join(columns)}"
         rows |= _newest_row(run)
     except RunError as error:
@@ -71,6 +77,9 @@ def info(run: Run, _: Options) -> int:
 
 
 def _view(run: Run, options: Options) -> View:
+    from foreshock.figures import KINDS
+    from foreshock.panels import View
+
     for name in ("xlim", "fit"):
         if (span := getattr(options, name)) and not span[0] < span[1]:
             raise RunError(f"--{name} takes the lower value first")
@@ -86,7 +95,7 @@ def _view(run: Run, options: Options) -> View:
     if view.x_range[0] >= high or view.x_range[1] <= low:
         raise RunError(f"--xlim misses the box, which runs from {low:.4g} to {high:.4g}")
     if options.time is not None:
-        series = figures.KINDS[options.kind].frames(run)
+        series = KINDS[options.kind].frames(run)
         nearest = abs(series.times - options.time * view.time_unit).argmin()
         return replace(view, step=series.steps[nearest])
     return view if options.step is None else replace(view, step=options.step)
@@ -101,18 +110,24 @@ def _output(run: Run, options: Options, default_name: str) -> Path:
 
 def plot(run: Run, options: Options) -> int:
     """draw one figure"""
+    from foreshock.canvas import new_figure, save
+    from foreshock.figures import KINDS
+
     path = _output(run, options, f"{options.kind}.png")
-    with figures.new_figure() as figure:
-        figures.KINDS[options.kind].draw(figure, _view(run, options))
-        figures.save(figure, path, options.dpi)
+    with new_figure() as figure:
+        KINDS[options.kind].draw(figure, _view(run, options))
+        save(figure, path, options.dpi)
     print(f"wrote {path}")
     return 0
 
 
 def movie(run: Run, options: Options) -> int:
     """draw a figure for every dump"""
+    from foreshock.figures import KINDS
+    from foreshock.movie import write_movie
+
     path = _output(run, options, f"{options.kind}.mp4")
-    write_movie(figures.KINDS[options.kind], _view(run, options), path, options.fps, options.dpi)
+    write_movie(KINDS[options.kind], _view(run, options), path, options.fps, options.dpi)
     print(f"wrote {path}")
     return 0
 
@@ -158,9 +173,7 @@ def memory(run: Run, options: Options) -> int:
     record = check_memory(run)
     print(record.verdict)
     path = _output(run, options, "memory.png")
-    with figures.new_figure() as figure:
-        figures.memory(figure, record)
-        figures.save(figure, path, DPI)
+    draw_memory(record, path, DPI)
     print(f"wrote {path}")
     return int(record.grew)
 
@@ -172,9 +185,11 @@ def positive(text: str) -> int:
 
 
 def _add_view_options(parser: argparse.ArgumentParser, dpi: int) -> None:
+    from foreshock.figures import KINDS
+
     add = parser.add_argument
     span = ("LOW", "HIGH")
-    add("-k", "--kind", choices=figures.KINDS, default="overview", help="default: overview")
+    add("-k", "--kind", choices=KINDS, default="overview", help="default: overview")
     add(
         "-q",
         "--quantity",
@@ -191,7 +206,7 @@ def _add_view_options(parser: argparse.ArgumentParser, dpi: int) -> None:
     when.add_argument("--time", type=float, help="or nearest this time, in those units")
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="foreshock-post", description=__doc__)
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
     commands: dict[Callable[[Run, Options], int], argparse.ArgumentParser] = {}
@@ -204,8 +219,9 @@ def _parser() -> argparse.ArgumentParser:
         commands[action].add_argument(
             "-o", "--output", type=Path, metavar="FILE", help="default: in the run's folder"
         )
-    _add_view_options(commands[plot], DPI)
-    _add_view_options(commands[movie], dpi=120)
+    for action, dpi in ((plot, DPI), (movie, 120)):
+        if action.__name__ in arguments:
+            _add_view_options(commands[action], dpi)
     commands[movie].add_argument("--fps", type=positive, default=12, help="default: %(default)s")
     commands[shock].add_argument("--json", action="store_true", help="print for a script")
     commands[shock].add_argument(
@@ -215,7 +231,8 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = _parser().parse_args(arguments)
+    arguments = sys.argv[1:] if arguments is None else arguments
+    options = _parser(arguments).parse_args(arguments)
     try:
         return int(options.action(Run(options.run), options))
     except (RunError, OSError) as error:

@@ -1,20 +1,21 @@
-"""Whole figures. Each function in KINDS draws a view on an empty matplotlib figure."""
+"""Whole figures. Each function in KINDS draws a view on a matplotlib figure.
+
+The figure is empty, or has the panels that the same function made for another step.
+"""
 
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
-import matplotlib.style
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from foreshock.canvas import WIDTH
 from foreshock.histograms import draw_histogram
-from foreshock.memory import MIB, MemoryRecord
 from foreshock.panels import (
     MAX_PIXELS,
     View,
@@ -28,46 +29,23 @@ from foreshock.series import SPACE, MeshSeries, RunError, Series
 from foreshock.spectrum import Spectrum
 from foreshock.tracks import follow, kinetic_energy, most_energetic, tracked_species
 
-WIDTH = 7.0  # inches: the two columns of a journal's page
 MAX_STACK_ROWS = 512
 TRACKS_DRAWN = 5
-STYLE = {
-    # Okabe and Ito's colours, which colour-blind readers can tell apart.
-    "axes.prop_cycle": "cycler(color=['#0072B2', '#D55E00', '#009E73', '#CC79A7', '#E69F00'])",
-    "axes.titlesize": 9,
-    "figure.titlesize": 10,
-    "font.family": "STIXGeneral",
-    "font.size": 10,
-    "legend.frameon": False,
-    "lines.linewidth": 0.9,
-    "mathtext.fontset": "stix",
-    "pdf.fonttype": 42,
-    "xtick.direction": "in",
-    "xtick.top": True,
-    "ytick.direction": "in",
-    "ytick.right": True,
-}
 
 
-@contextmanager
-def new_figure() -> Iterator[Figure]:
-    """Draw and save within the context: matplotlib reads the style at both times."""
-    with matplotlib.style.context(STYLE):
-        yield Figure(layout="constrained")
-
-
-def save(figure: Figure, path: Path, dpi: int) -> None:
-    formats = figure.canvas.get_supported_filetypes()
-    if path.suffix[1:].lower() not in formats:
-        raise RunError(f"cannot write {path}: end its name in .png, .pdf or .svg")
-    figure.savefig(path, dpi=dpi)
+def _panels(figure: Figure, rows: int = 1, columns: int = 1, **options: Any) -> list[Axes]:
+    """Row by row. Those of an earlier step are emptied and kept, since making ticks is slow."""
+    for axes in figure.axes:
+        for artist in (*axes.lines, *axes.collections, *axes.patches, *axes.texts):
+            artist.remove()
+        axes.set_prop_cycle(None)
+    return figure.axes or list(figure.subplots(rows, columns, squeeze=False, **options).flat)
 
 
 def _column(figure: Figure, view: View, heights: list[float]) -> list[Axes]:
     """Panels of these heights, in inches, that share x."""
     figure.set_size_inches(WIDTH, sum(heights) + 0.7)
-    grid = figure.subplots(len(heights), sharex=True, squeeze=False, height_ratios=heights)
-    panels = list(grid[:, 0])
+    panels = _panels(figure, len(heights), sharex=True, height_ratios=heights)
     panels[-1].set(xlim=view.x_range, xlabel=view.length_label("x"))
     figure.align_ylabels(panels)
     return panels
@@ -131,7 +109,7 @@ def phase_space(figure: Figure, view: View) -> None:
         panels = _column(figure, view, [max(1.3, 4.0 / len(names))] * len(names))
     else:
         figure.set_size_inches(0.7 * WIDTH, 0.5 + 2.5 * len(names))
-        panels = list(figure.subplots(len(names), squeeze=False)[:, 0])
+        panels = _panels(figure, len(names))
     for axes, name in zip(panels, names, strict=True):
         draw_histogram(axes, view, name)
     _title(figure, view, series)
@@ -196,7 +174,7 @@ def field_slice(figure: Figure, view: View) -> None:
     across, up = (float(np.ptp(data[axis].values)) for axis in view.plane)
     height = 0.8 * WIDTH * up / across if across else 0.0
     figure.set_size_inches(WIDTH, float(np.clip(height, 1.2, 5.0)) + 0.9)
-    axes = figure.subplots()
+    (axes,) = _panels(figure)
     draw_field_map(axes, view, name, data.load())
     axes.set(xlabel=view.length_label(view.plane[0]), ylabel=view.length_label(view.plane[1]))
     axes.set_aspect("equal" if height > 0.8 else "auto")
@@ -215,7 +193,7 @@ def spectra(figure: Figure, view: View) -> None:
         choice = " or ".join(sides) or "nothing, as this run has only that of the whole box"
         raise RunError(f"there is no spectrum {view.quantity}; choose {choice}")
     figure.set_size_inches(0.9 * WIDTH, 3.7)
-    axes = figure.subplots()
+    (axes,) = _panels(figure)
     axes.set(xscale="log", yscale="log", xlabel=r"$\gamma - 1$", title=view.quantity or "")
     axes.set_ylabel(r"$(\gamma - 1)\, dN / d\gamma$  [simulation particles]")
 
@@ -246,8 +224,8 @@ def tracks(figure: Figure, view: View) -> None:
     series = view.run.particles
     numbers, last = tracked_species(series), view.index(series)
     figure.set_size_inches(WIDTH, 4.6)
-    grid = figure.subplots(2, len(numbers), sharex=True, squeeze=False)
-    for (place, energy), number in zip(grid.T, numbers, strict=True):
+    panels = _panels(figure, 2, len(numbers), sharex=True)
+    for number, place, energy in zip(numbers, panels, panels[len(numbers) :], strict=False):
         ids = most_energetic(series, number, TRACKS_DRAWN, last)
         paths = follow(series, number, ids).sel(t=slice(series.times[last]))
         times = paths["t"].values / view.time_unit
@@ -256,26 +234,6 @@ def tracks(figure: Figure, view: View) -> None:
         energy.plot(times, kinetic_energy(paths).values)
         energy.set(xlabel=view.time_label, ylabel=r"$\gamma - 1$", yscale="log")
     _title(figure, view, series)
-
-
-def memory(figure: Figure, record: MemoryRecord) -> None:
-    """Host and device memory of the largest rank, against the step."""
-    history = record.history
-    columns = {"rss_bytes": "host"}
-    if history["device_bytes"].any():
-        columns["device_bytes"] = "device"
-    figure.set_size_inches(WIDTH, 1.0 + 1.8 * len(columns))
-    panels = figure.subplots(len(columns), sharex=True, squeeze=False)[:, 0]
-    for axes, (column, place) in zip(panels, columns.items(), strict=True):
-        size = history[column].values / MIB
-        axes.plot(history["step"], size)
-        axes.axvspan(history["step"][0], record.baseline_step, color="0.9", label="not judged")
-        axes.set(ylabel=f"{place} memory [MiB]", ylim=(size.min() - 2, size.max() + 2))
-        axes.ticklabel_format(axis="y", useOffset=False)
-        axes.margins(x=0)
-    panels[0].legend(loc="lower right")
-    panels[-1].set_xlabel("step")
-    figure.suptitle(record.verdict)
 
 
 @dataclass(frozen=True)

@@ -108,8 +108,9 @@ def merge_x(data: xr.DataArray, most: int) -> xr.DataArray:
 def draw_map(axes: Axes, sides: list[Array], values: Array, label: str, **style: Any) -> None:
     """Colours cells with these edges, the first across the page. The colour bar takes no room."""
     mesh = axes.pcolormesh(sides[0], sides[1], values.T, rasterized=True, **style)
-    bar = axes.figure.colorbar(mesh, cax=axes.inset_axes((1.015, 0, 0.02, 1)), label=label)
-    bar.minorticks_off()
+    if not axes.child_axes:  # a movie keeps its first colour bar
+        bar = axes.figure.colorbar(mesh, cax=axes.inset_axes((1.015, 0, 0.02, 1)), label=label)
+        bar.minorticks_off()
 
 
 def draw_field_map(axes: Axes, view: View, name: str, data: xr.DataArray) -> None:
@@ -127,7 +128,8 @@ def draw_profiles(axes: Axes, view: View, curves: dict[str, str], label: str) ->
     """`curves` gives each quantity's entry in the legend."""
     fields = view.run.fields_or_profiles
     for name, entry in curves.items():
-        profile = merge_x(view.crop(fields.profile(name, view.index(fields))), MAX_PIXELS // 2)
+        x, values = fields.plain_profile(name, view.index(fields))
+        profile = merge_x(view.crop(xr.DataArray(values, {"x": x})), MAX_PIXELS // 2)
         axes.plot(profile["x"], profile, label=entry)
     axes.set_ylabel(label)
     axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), handlelength=1, handletextpad=0.4)

@@ -1,5 +1,7 @@
 """A run's folder: its deck, summary, history and output series."""
 
+from __future__ import annotations
+
 import json
 import math
 import sys
@@ -7,10 +9,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
-import xarray as xr
 
 from foreshock.series import SPACE, Array, MeshSeries, ParticleSeries, RunError, Series
 
@@ -19,7 +20,10 @@ if sys.version_info >= (3, 11):
 else:
     import tomli as tomllib
 
-Labelled = TypeVar("Labelled", xr.DataArray, xr.Dataset)
+if TYPE_CHECKING:
+    import xarray as xr
+
+Labelled = TypeVar("Labelled", "xr.DataArray", "xr.Dataset")
 
 
 @dataclass(frozen=True)
@@ -69,8 +73,8 @@ class Run:
             raise RunError(f"{path} is damaged: {error}") from error
 
     @cached_property
-    def history(self) -> xr.Dataset:
-        """The columns of history.csv, along `t`."""
+    def plain_history(self) -> dict[str, Array]:
+        """The columns of history.csv."""
         path = self.folder / "history.csv"
         # What follows the last newline is a row that is still being written.
         lines = path.read_text().split("\n")[:-1] if path.exists() else []
@@ -81,7 +85,15 @@ class Run:
             columns = dict(zip(lines[0].split(","), table.T, strict=True))
         except ValueError as error:
             raise RunError(f"{path} is damaged: {error}") from error
-        coords = {"t": columns.pop("time"), "step": ("t", columns.pop("step").astype(np.int64))}
+        return columns | {"step": columns["step"].astype(np.int64)}
+
+    @cached_property
+    def history(self) -> xr.Dataset:
+        """The same, along `t`."""
+        import xarray as xr
+
+        columns = dict(self.plain_history)
+        coords = {"t": columns.pop("time"), "step": ("t", columns.pop("step"))}
         return xr.Dataset({name: ("t", values) for name, values in columns.items()}, coords)
 
     def box_range(self, step: float) -> tuple[float, float]:
@@ -89,7 +101,9 @@ class Run:
         low, high = self.deck["grid"]["extent"][0]
         if not self.deck["grid"].get("moving_window", {}).get("downstream"):
             return low, high
-        start = float(np.interp(step, self.history["step"], self.history["window_start"]))
+        start = float(
+            np.interp(step, self.plain_history["step"], self.plain_history["window_start"])
+        )
         return start, start + high - low
 
     @cached_property
@@ -135,6 +149,8 @@ class Run:
 
         Meshes stay on disk; the places of particles are loaded.
         """
+        import xarray as xr
+
         scales = {"t": (self.ion_time, "1/Omega_i" if self.magnetized else "1/omega_pi")}
         for axis in SPACE:
             scales[axis] = scales[f"{axis}_node"] = (self.ion.skin_depth, "d_i")

@@ -1,18 +1,24 @@
-"""A folder of openPMD files as labelled arrays, which read from disk only what is asked of them."""
+"""A folder of openPMD files as labelled arrays, which read from disk only what is asked of them.
 
-from collections.abc import Callable, Iterator, Sequence
+Importing xarray takes longer than the commands that do without it, so it waits until it is needed.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import h5py
 import numpy as np
-import xarray as xr
 from numpy.typing import NDArray
-from xarray.backends import BackendArray
-from xarray.core import indexing
+
+if TYPE_CHECKING:
+    import xarray as xr
 
 Array = NDArray[Any]
 Key = tuple[int | slice, ...]
@@ -26,21 +32,6 @@ BLOCK_VALUES = 2**21
 
 class RunError(Exception):
     """The run lacks what was asked for. The message is one line that says what it has."""
-
-
-@dataclass
-class _OnDisk(BackendArray):
-    shape: tuple[int, ...]
-    dtype: np.dtype[Any]
-    read: Callable[[Key], Array]
-
-    def __getitem__(self, key: indexing.ExplicitIndexer) -> Any:
-        return indexing.explicit_indexing_adapter(
-            key, self.shape, indexing.IndexingSupport.BASIC, self.read
-        )
-
-    def labelled(self, dims: Sequence[str]) -> xr.Variable:
-        return xr.Variable(dims, indexing.LazilyIndexedArray(self))
 
 
 def blocks(length: int, values_per_row: int = 1) -> Iterator[slice]:
@@ -181,11 +172,19 @@ class MeshSeries(Series):
         """One dump averaged over all axes but x, read a block at a time."""
         mesh = self.at(name, index)
         along, *across = mesh.dims
-        length = mesh.shape[0]
-        pieces = [
-            mesh[rows].astype(float).mean(across) for rows in blocks(length, mesh.size // length)
-        ]
-        return xr.concat(pieces, along, coords="minimal", compat="override").rename({along: "x"})
+        row = mesh.isel(dict.fromkeys(across, 0), drop=True).rename({along: "x"})
+        return row.copy(data=self.plain_profile(name, index)[1])
+
+    def plain_profile(self, name: str, index: int = -1) -> tuple[Array, Array]:
+        """The places and the values of `profile`, without labels."""
+        layout = self._layout(name, index)
+        x, *across = layout.coordinates.values()
+        with self._dump(index) as dump:
+            means = [
+                dump[layout.path][rows].mean(tuple(range(1, 1 + len(across))), dtype=float)
+                for rows in blocks(len(x), math.prod(map(len, across)))
+            ]
+        return x, np.concatenate(means)
 
     def _layout(self, name: str, index: int) -> _Layout:
         with self._dump(index) as dump:
@@ -195,6 +194,10 @@ class MeshSeries(Series):
             return _read_layout(dump, self._meshes[name])
 
     def _stack(self, name: str, indices: Sequence[int]) -> xr.DataArray:
+        import xarray as xr
+
+        from foreshock.on_disk import OnDisk
+
         self._require_dumps()
         layouts = [self._layout(name, index) for index in indices]
         last = layouts[-1]
@@ -216,7 +219,7 @@ class MeshSeries(Series):
         for tally in last.tallies:
             coords[tally] = ("t", [layout.tallies[tally] for layout in layouts])
 
-        values = _OnDisk((len(chosen), *last.shape), last.dtype, partial(self._read, last, chosen))
+        values = OnDisk((len(chosen), *last.shape), last.dtype, partial(self._read, last, chosen))
         array = xr.DataArray(values.labelled(dims), coords, name=name)
         return array.assign_attrs(unitSI=last.unit_si)
 
@@ -230,6 +233,14 @@ class MeshSeries(Series):
         for row in range(len(values)):
             values[row] = self._read(layout, indices[when], (row, *where))
         return values
+
+
+def _columns(records: h5py.Group) -> dict[str, h5py.Dataset]:
+    paths = {axis: f"position/{axis}" for axis in records["position"]}
+    paths |= {f"u{axis}": f"momentum/{axis}" for axis in SPACE}
+    if "id" in records:
+        paths |= {"id": "id"} | {f + axis: f"{f}/{axis}" for f in "EB" for axis in SPACE}
+    return {name: records[path] for name, path in paths.items()}
 
 
 class ParticleSeries(Series):
@@ -248,23 +259,31 @@ class ParticleSeries(Series):
 
         A tracked species also has `id`, and the fields `Ex` to `Bz` at each particle.
         """
-        group = f"particles/species_{species}"
+        import xarray as xr
+
+        from foreshock.on_disk import OnDisk
+
         with self._dump(index) as dump:
-            if group not in dump:
-                saved = ", ".join(dump.get("particles", ()))
-                raise RunError(f"species {species} is not in {self.paths[index]}; it has {saved}")
-            records = dump[group]
-            paths = {axis: f"position/{axis}" for axis in records["position"]}
-            paths |= {f"u{axis}": f"momentum/{axis}" for axis in SPACE}
-            if "id" in records:
-                paths |= {"id": "id"} | {f + axis: f"{f}/{axis}" for f in "EB" for axis in SPACE}
+            records = self._records(dump, species, index)
             variables = {}
-            for name, path in paths.items():
-                read = partial(self._read_column, index, f"{group}/{path}")
-                column = records[path]
-                variables[name] = _OnDisk(column.shape, column.dtype, read).labelled(["particle"])
+            for name, column in _columns(records).items():
+                read = partial(self._read_column, index, column.name)
+                variables[name] = OnDisk(column.shape, column.dtype, read).labelled(["particle"])
             attrs = {key: records[key].attrs["value"] for key in ("mass", "charge", "weighting")}
         return xr.Dataset(variables, {"t": self.times[index], "step": self.steps[index]}, attrs)
+
+    def plain_blocks(self, species: int, names: Sequence[str], index: int = -1) -> Iterator[Array]:
+        """Some variables of `at`, one to a row, for as many particles at a time as is safe."""
+        with self._dump(index) as dump:
+            columns = _columns(self._records(dump, species, index))
+            for rows in blocks(len(columns["x"]), len(names)):
+                yield np.array([columns[name][rows] for name in names], dtype=float)
+
+    def _records(self, dump: h5py.Group, species: int, index: int) -> h5py.Group:
+        if f"particles/species_{species}" not in dump:
+            saved = ", ".join(dump.get("particles", ()))
+            raise RunError(f"species {species} is not in {self.paths[index]}; it has {saved}")
+        return dump[f"particles/species_{species}"]
 
     def _read_column(self, index: int, path: str, key: Key) -> Array:
         with self._dump(index) as dump:

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-import xarray as xr
 
-from foreshock.run import Run
-from foreshock.series import SPACE, Array, RunError, blocks
+from foreshock.run import Run, Species
+from foreshock.series import SPACE, Array, RunError
 
 FRONT_DENSITY = 1.8  # in upstream densities
 SMOOTHING_LENGTH = 4.0  # in scales.skindepth0
@@ -28,8 +27,8 @@ class Shock:
     temperature_sum: float | None  # across B: twice the mean by density, as T_1 + T_2 is
 
 
-def density_profile(run: Run, index: int = -1) -> xr.DataArray:
-    """All species together, in upstream densities, from whichever moments were saved."""
+def density_profile(run: Run, index: int = -1) -> tuple[Array, Array]:
+    """Places, and all species together in upstream densities, from whichever moments were saved."""
     masses = {species.number: species.mass for species in run.species}
     everyone = "_".join(map(str, masses))
     mean_mass = sum(species.density * species.mass for species in run.species)
@@ -41,26 +40,26 @@ def density_profile(run: Run, index: int = -1) -> xr.DataArray:
         {"Rho": 1 / mean_mass},
         {f"Rho_{everyone}": 1 / mean_mass},
     ]
-    saved = run.fields_or_profiles.keys()
+    series = run.fields_or_profiles
+    saved = series.keys()
     for weights in recipes:
         if all(name in saved for name in weights):
-            terms = [
-                weight * run.fields_or_profiles.profile(name, index)
-                for name, weight in weights.items()
-            ]
-            return sum(terms[1:], start=terms[0])
+            x, terms = zip(*(series.plain_profile(name, index) for name in weights), strict=True)
+            return x[0], np.dot(list(weights.values()), terms)
     listed = ", ".join(saved) or "nothing"
-    source = run.fields_or_profiles.name
-    raise RunError(f"finding the shock needs N or Rho of every species; {source}/ has {listed}")
+    raise RunError(
+        f"finding the shock needs N or Rho of every species; {series.name}/ has {listed}"
+    )
 
 
-def find_front(run: Run, density: xr.DataArray, threshold: float = FRONT_DENSITY) -> float | None:
+def find_front(
+    run: Run, x: Array, density: Array, threshold: float = FRONT_DENSITY
+) -> float | None:
     """The last x where the smoothed density is above `threshold`."""
-    x = density["x"].values
     spacing = np.ptp(run.deck["grid"]["extent"][0]) / len(x)
     length = SMOOTHING_LENGTH * run.deck["scales"]["skindepth0"]
     cells = int(np.clip(round(length / spacing), 1, len(x)))
-    smooth = np.convolve(density.values, np.ones(cells) / cells, mode="same")
+    smooth = np.convolve(density, np.ones(cells) / cells, mode="same")
     dense = x[smooth > threshold]
     return float(dense[-1]) if dense.size else None
 
@@ -69,7 +68,7 @@ def measure_shock(run: Run, threshold: float = FRONT_DENSITY) -> Shock:
     """The shock at the newest dump of the fields."""
     times = run.fields_or_profiles.times
     settled = np.flatnonzero(times >= SETTLING_SHARE * times[-1]).tolist()
-    fronts = [(times[i], find_front(run, density_profile(run, i), threshold)) for i in settled]
+    fronts = [(times[i], find_front(run, *density_profile(run, i), threshold)) for i in settled]
     track = np.array([point for point in fronts if point[1] is not None])
     time, front = fronts[-1]
     if len(track) < 2 or front is None:
@@ -83,7 +82,7 @@ def measure_shock(run: Run, threshold: float = FRONT_DENSITY) -> Shock:
     field = None
     if all(f"B{axis}" in run.fields_or_profiles for axis in SPACE):
         field = np.array(
-            [_mean(run.fields_or_profiles.profile(f"B{axis}"), window) for axis in SPACE]
+            [_mean(*run.fields_or_profiles.plain_profile(f"B{axis}"), window) for axis in SPACE]
         )
     field_compression = None
     upstream_across = np.hypot(*run.upstream_b[1:])
@@ -96,7 +95,7 @@ def measure_shock(run: Run, threshold: float = FRONT_DENSITY) -> Shock:
         time=float(time),
         front=front,
         speed=float(np.polyfit(track[:, 0], track[:, 1], 1)[0]),
-        compression=_mean(density_profile(run), window),
+        compression=_mean(*density_profile(run), window),
         field_compression=field_compression,
         temperature_across_b=across,
         temperature_along_b=along,
@@ -109,8 +108,8 @@ def _downstream(run: Run, front: float, step: int) -> Array:
     return np.asarray(wall + DOWNSTREAM * (front - wall))
 
 
-def _mean(profile: xr.DataArray, window: Array) -> float:
-    inside = profile.sel(x=slice(*window))
+def _mean(x: Array, profile: Array, window: Array) -> float:
+    inside = profile[(window[0] <= x) & (x <= window[1])]
     if not inside.size:
         raise RunError("no shock to measure: the front has not left the wall; run longer")
     return float(inside.mean())
@@ -131,7 +130,7 @@ def _temperatures(
 
     across, along = [], []
     for species in run.species:
-        tensor = _temperature_tensor(run.particles.at(species.number), window)
+        tensor = _temperature_tensor(run, species, window)
         if tensor is None:
             return None
         along.append(float(axis @ tensor @ axis))
@@ -139,14 +138,12 @@ def _temperatures(
     return across, along
 
 
-def _temperature_tensor(particles: xr.Dataset, window: Array) -> Array | None:
+def _temperature_tensor(run: Run, species: Species, window: Array) -> Array | None:
     """Pressure over density, m (<u v> - <u><v>), which holds for a slow bulk flow at any heat."""
     count, sum_u, sum_v, sum_uv = 0, np.zeros(3), np.zeros(3), np.zeros((3, 3))
-    for rows in blocks(particles.sizes["particle"], values_per_row=4):
-        block = particles.isel(particle=rows)
-        x = block["x"].values
-        inside = (window[0] <= x) & (x < window[1])
-        u = np.array([block[f"u{axis}"].values[inside] for axis in SPACE], dtype=float)
+    for block in run.particles.plain_blocks(species.number, ["x", "ux", "uy", "uz"]):
+        inside = (window[0] <= block[0]) & (block[0] < window[1])
+        u = block[1:, inside]
         v = u / np.sqrt(1 + (u**2).sum(axis=0))
         count += int(inside.sum())
         sum_u += u.sum(axis=1)
@@ -154,4 +151,4 @@ def _temperature_tensor(particles: xr.Dataset, window: Array) -> Array | None:
         sum_uv += u @ v.T
     if count < 2:
         return None
-    return float(particles.attrs["mass"]) * (sum_uv - np.outer(sum_u, sum_v) / count) / (count - 1)
+    return species.mass * (sum_uv - np.outer(sum_u, sum_v) / count) / (count - 1)
