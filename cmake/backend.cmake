@@ -8,7 +8,7 @@ target_compile_definitions(Foreshock::backend INTERFACE $<$<COMPILE_LANGUAGE:C>:
   FORESHOCK_DOUBLE=$<STREQUAL:${FORESHOCK_PRECISION},double>)
 
 # Contraction is off everywhere: a formula must round alike wherever it is inlined.
-set(foreshock_c_flags -Wno-psabi -ffp-contract=off -fno-math-errno)
+set(foreshock_c_flags -Wno-psabi -ffp-contract=off -fno-math-errno -fno-trapping-math)
 if(FORESHOCK_BACKEND STREQUAL cpu)
   set(foreshock_extension c)
   find_package(OpenMP REQUIRED COMPONENTS C)

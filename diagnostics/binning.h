@@ -14,12 +14,17 @@ typedef struct {
   const double *edges;         // else all bins + 1 of them, on the device
 } BinAxis;
 
-// For a key within the axis. Comparing with the edges undoes the rounding of the product.
+INLINE bool axis_holds(const BinAxis *axis, double key) {
+  return (key >= axis->low) & (key <= axis->high);
+}
+
+// Comparing with the nearest edge undoes the rounding of the product. A key outside the axis gets
+// some bin too.
 INLINE int even_bin(const BinAxis *axis, double key) {
-  const double guess = floor((key - axis->low) * axis->inverse_width);
-  const int bin = (int)guess - (key < axis->low + guess * axis->width) +
-                  (key >= axis->low + (guess + 1) * axis->width);
-  return clamp_int(bin, 0, axis->bins - 1);
+  const double edge = rint((key - axis->low) * axis->inverse_width), last = axis->bins - 1;
+  const double bin = edge + (key < axis->low + edge * axis->width ? -1.0 : 0.0);
+  const double from_zero = bin > 0 ? bin : 0;
+  return (int)(from_zero < last ? from_zero : last);
 }
 
 typedef struct {

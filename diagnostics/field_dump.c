@@ -59,8 +59,8 @@ static Mesh describe(const Deck *deck, const Quantity *quantity, int component, 
   return mesh;
 }
 
-// A rank writes the blocks that start in its cells, and the last along x also the vacuum. All rows
-// along x of a profile are alike, so the first stands for them.
+// A rank writes the blocks that start in its cells, and the last along x also the vacuum. A profile
+// is in the first row along x.
 static void write_samples(Dataset *dataset, Simulation *simulation, real *samples, real vacuum,
                           Spread spread, const Staging *staging) {
   const Domain *domain = &simulation->domain;
@@ -96,6 +96,8 @@ static void write_samples(Dataset *dataset, Simulation *simulation, real *sample
 void field_dump_write(Dump *dump, Simulation *simulation, const Sampler *sampler, Spread spread,
                       const Staging *staging) {
   const Quantities *quantities = quantities_of(simulation->deck, spread);
+  Sampling sampling = {
+      .sampler = sampler, .simulation = simulation, .spread = spread, .staging = staging};
   for (const Quantity *quantity = quantities->item; quantity < quantities->item + quantities->count;
        quantity++)
     for (int c = 0; c < component_count(quantity); c++) {
@@ -105,7 +107,7 @@ void field_dump_write(Dump *dump, Simulation *simulation, const Sampler *sampler
                                                          : 0;
       const Mesh mesh = describe(simulation->deck, quantity, c, spread);
       Dataset dataset = dump_mesh(dump, &mesh);
-      sampler_take(sampler, simulation, quantity, c, spread, staging);
+      sampler_take(&sampling, quantity, c);
       write_samples(&dataset, simulation, sampler->samples, vacuum, spread, staging);
       dataset_close(&dataset);
     }

@@ -61,32 +61,44 @@ TEAM_KERNEL(sum_planes, PlaneMeans) {
   }
 }
 
-CELL_KERNEL(spread_plane_means, PlaneMeans) {
+CELL_KERNEL(store_plane_means, PlaneMeans) {
   const double cells = (double)args->grid.cells[1] * args->grid.cells[2];
   const ExactSum *sums = args->sums + (cell[0] - args->planes.lo[0]);
   real *samples = args->samples + layout_index(&args->grid.current, cell);
   for (int l = 0; l < lanes; l++) samples[l] = (real)(exact_value(&sums[l]) / cells);
 }
 
+KERNEL_INLINE real block_mean(const BlockMeans *means, const int place[3]) {
+  Box block = {{0, 0, 0}, {1, 1, 1}};
+  EACH (a, DIM) {
+    block.lo[a] = place[a] * means->block[a];
+    block.hi[a] = min_int(block.lo[a] + means->block[a], means->grid.cells[a]);
+  }
+  double sum = 0;
+  int cell[3];
+  for (cell[2] = block.lo[2]; cell[2] < block.hi[2]; cell[2]++)
+    for (cell[1] = block.lo[1]; cell[1] < block.hi[1]; cell[1]++)
+      for (cell[0] = block.lo[0]; cell[0] < block.hi[0]; cell[0]++)
+        sum += cell[0] < means->stored_end
+                   ? means->samples[layout_index(&means->grid.current, cell)]
+                   : means->vacuum;
+  return (real)(sum / (double)box_volume(&block));
+}
+
 TEAM_KERNEL(average_blocks, BlockMeans) {
-  const Grid *grid = &args->grid;
-  LAUNCH_EACH (i, box_volume(&args->piece)) {
-    Box block = {{0, 0, 0}, {1, 1, 1}};
+  const Box *piece = &args->piece;
+  const bool single = (args->block[0] | args->block[1] | args->block[2]) == 1;
+  LAUNCH_EACH (i, box_volume(piece)) {
+    int place[3] = {0, 0, 0};
     unsigned rest = (unsigned)i;
     EACH (k, DIM) {
-      const int a = DIM - 1 - k, size = box_size(&args->piece, a);
-      block.lo[a] = (args->piece.lo[a] + (int)(a ? rest % size : rest)) * args->block[a];
-      block.hi[a] = min_int(block.lo[a] + args->block[a], grid->cells[a]);
+      const int a = DIM - 1 - k, size = box_size(piece, a);
+      place[a] = piece->lo[a] + (int)(a ? rest % size : rest);
       rest /= size;
     }
-    double sum = 0;
-    int cell[3];
-    for (cell[2] = block.lo[2]; cell[2] < block.hi[2]; cell[2]++)
-      for (cell[1] = block.lo[1]; cell[1] < block.hi[1]; cell[1]++)
-        for (cell[0] = block.lo[0]; cell[0] < block.hi[0]; cell[0]++)
-          sum += cell[0] < args->stored_end ? args->samples[layout_index(&grid->current, cell)]
-                                            : args->vacuum;
-    args->means[i] = (real)(sum / (double)box_volume(&block));
+    args->means[i] = single && place[0] < args->stored_end
+                         ? args->samples[layout_index(&args->grid.current, place)]
+                         : block_mean(args, place);
   }
 }
 

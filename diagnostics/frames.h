@@ -13,13 +13,10 @@ KERNEL_INLINE void boost_momentum(const Boost *boost, double u[3]) {
   EACH (c, 3) u[c] += gain * boost->v[c];
 }
 
-// The unit vector along B at the centre of a cell, in the boost's frame; along x where B is zero.
-KERNEL_INLINE void field_direction(const Fields *fields, const int cell[3], const Boost *boost,
+// The unit vector along B in the boost's frame; along x where B is zero.
+KERNEL_INLINE void field_direction(const double e[3], const double b[3], const Boost *boost,
                                    double direction[3]) {
   const double *v = boost->v;
-  double e[3], b[3];
-  EACH (c, 3) e[c] = lane_first(centred_value(fields, QUANTITY_E, c, cell));
-  EACH (c, 3) b[c] = lane_first(centred_value(fields, QUANTITY_B, c, cell));
   EACH (c, 3) {
     const double v_cross_e = v[(c + 1) % 3] * e[(c + 2) % 3] - v[(c + 2) % 3] * e[(c + 1) % 3];
     direction[c] = boost->gamma * (b[c] - v_cross_e) - boost->along * dot(v, b) * v[c];

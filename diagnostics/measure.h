@@ -73,7 +73,8 @@ typedef struct {
   Fields fields;
   QuantityKind kind;
   Moment moment;
-  const real *velocity[3];    // of the frame that a pressure is taken in, in each cell
+  const real *velocity[3]; // of the frame that a pressure is taken in, in each cell
+  bool by_planes; // whether the first cell of a plane across x has the velocity of them all
   double weight[MAX_SPECIES]; // in units of the sums
   int64_t *sums;
   double scale; // from sums to samples
@@ -112,7 +113,7 @@ typedef struct {
   Tally *tally;
 } PlaneMeans;
 DECLARE_KERNEL(sum_planes, PlaneMeans, int64_t)
-DECLARE_KERNEL(spread_plane_means, PlaneMeans, Box)
+DECLARE_KERNEL(store_plane_means, PlaneMeans, Box)
 
 // Means of the samples over blocks of cells, for a box of blocks, with x running slowest.
 typedef struct {

@@ -23,14 +23,6 @@ void sampler_create(Sampler *sampler, Memory *memory, const Simulation *simulati
   for (int c = 0; c < 3 && block && arrays > 2; c++) sampler->velocity[c] = block + (2 + c) * size;
 }
 
-// One quantity in the making.
-typedef struct {
-  const Sampler *sampler;
-  Simulation *simulation;
-  Spread spread;
-  const Staging *staging;
-} Sampling;
-
 // The centred B-spline, from its recurrence in the order.
 static double spline(int order, double x) {
   if (order == 0) return x >= -0.5 && x < 0.5;
@@ -62,6 +54,12 @@ static void smooth(const Sampling *sampling, real *samples) {
   }
 }
 
+// The cells that get a value. The mean of a plane goes in its first cell.
+static Box sampled_cells(const Sampling *sampling, Box box) {
+  for (int a = 1; a < 3 && sampling->spread == SPREAD_PLANES; a++) box.hi[a] = box.lo[a] + 1;
+  return box;
+}
+
 static void average_planes(const Sampling *sampling, real *samples) {
   const Simulation *simulation = sampling->simulation;
   const Staging *staging = sampling->staging;
@@ -85,7 +83,7 @@ static void average_planes(const Sampling *sampling, real *samples) {
                     simulation->balancer.slab);
       device_copy(means.sums, staging->host, bytes);
     }
-    spread_plane_means(&means, means.planes);
+    store_plane_means(&means, sampled_cells(sampling, means.planes));
   }
 }
 
@@ -100,6 +98,7 @@ static void sample_sum(const Sampling *sampling, const Quantity *quantity, real 
                          .kind = quantity->kind,
                          .moment = quantity_moment(quantity),
                          .velocity = {velocity[0], velocity[1], velocity[2]},
+                         .by_planes = sampling->spread == SPREAD_PLANES,
                          .sums = (int64_t *)simulation->fields.sums,
                          .samples = samples};
   double heaviest = 0;
@@ -119,23 +118,26 @@ static void sample_sum(const Sampling *sampling, const Quantity *quantity, real 
   (sampling->spread == SPREAD_PLANES ? average_planes : smooth)(sampling, samples);
 }
 
-static void sample_divisor(const Sampling *sampling, QuantityKind kind, unsigned species) {
+static void sample_divisor(Sampling *sampling, QuantityKind kind, unsigned species) {
+  if (sampling->divisor_kind == kind && sampling->divisor_species == species) return;
+  sampling->divisor_kind = kind, sampling->divisor_species = species;
   sample_sum(sampling, &(Quantity){.kind = kind, .species = species}, sampling->sampler->divisor);
 }
 
 static void sample_ratio(const Sampling *sampling, const Quantity *quantity, real *samples) {
   const Grid *grid = &sampling->simulation->domain.grid;
   sample_sum(sampling, quantity, samples);
-  divide_samples(&(SampleRatio){*grid, samples, sampling->sampler->divisor}, grid->own);
+  divide_samples(&(SampleRatio){*grid, samples, sampling->sampler->divisor},
+                 sampled_cells(sampling, grid->own));
 }
 
-static void sample_temperature(const Sampling *sampling, const Quantity *quantity) {
-  sample_divisor(sampling, QUANTITY_RHO, quantity->species);
+static void sample_velocity(Sampling *sampling, unsigned species) {
+  if (sampling->velocity_species == species) return;
+  sampling->velocity_species = species;
+  sample_divisor(sampling, QUANTITY_RHO, species);
   for (int c = 0; c < 3; c++)
-    sample_ratio(sampling, &(Quantity){"", QUANTITY_V, {c + 1, 0}, quantity->species},
+    sample_ratio(sampling, &(Quantity){"", QUANTITY_V, {c + 1, 0}, species},
                  sampling->sampler->velocity[c]);
-  sample_divisor(sampling, QUANTITY_N, quantity->species);
-  sample_ratio(sampling, quantity, sampling->sampler->samples);
 }
 
 static void sample_field_of(const Sampling *sampling, QuantityKind kind, int component) {
@@ -151,17 +153,16 @@ static void sample_field_of(const Sampling *sampling, QuantityKind kind, int com
   if (sampling->spread == SPREAD_PLANES) average_planes(sampling, samples);
 }
 
-void sampler_take(const Sampler *sampler, Simulation *simulation, const Quantity *quantity,
-                  int component, Spread spread, const Staging *staging) {
-  const Sampling sampling = {sampler, simulation, spread, staging};
+void sampler_take(Sampling *sampling, const Quantity *quantity, int component) {
+  real *samples = sampling->sampler->samples;
   if (quantity->kind < QUANTITY_N) {
-    sample_field_of(&sampling, quantity->kind, component);
+    sample_field_of(sampling, quantity->kind, component);
   } else if (quantity->kind < QUANTITY_V) {
-    sample_sum(&sampling, quantity, sampler->samples);
-  } else if (quantity->kind == QUANTITY_V) {
-    sample_divisor(&sampling, QUANTITY_RHO, quantity->species);
-    sample_ratio(&sampling, quantity, sampler->samples);
+    sample_sum(sampling, quantity, samples);
   } else {
-    sample_temperature(&sampling, quantity);
+    const bool is_temperature = quantity->kind > QUANTITY_V;
+    if (is_temperature) sample_velocity(sampling, quantity->species);
+    sample_divisor(sampling, is_temperature ? QUANTITY_N : QUANTITY_RHO, quantity->species);
+    sample_ratio(sampling, quantity, samples);
   }
 }

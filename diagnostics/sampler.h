@@ -19,9 +19,18 @@ typedef enum {
 
 void sampler_create(Sampler *sampler, Memory *memory, const Simulation *simulation);
 
+// One dump in the making. Its quantities share a divisor and a velocity where they can.
+typedef struct {
+  const Sampler *sampler;
+  Simulation *simulation;
+  Spread spread;
+  const Staging *staging;
+  QuantityKind divisor_kind;
+  unsigned divisor_species, velocity_species; // of what the sampler holds; 0 at first
+} Sampling;
+
 // Collective. Fills `samples`. J is that of the last step, so this must come before a census.
-void sampler_take(const Sampler *sampler, Simulation *simulation, const Quantity *quantity,
-                  int component, Spread spread, const Staging *staging);
+void sampler_take(Sampling *sampling, const Quantity *quantity, int component);
 
 // Whether E, B and J stay on their Yee points.
 static inline bool samples_are_raw(const Deck *deck, Spread spread) {

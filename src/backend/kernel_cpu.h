@@ -54,8 +54,15 @@ KERNEL_INLINE void atomic_or(int *target, int bits) {
   __atomic_fetch_or(target, bits, __ATOMIC_RELAXED);
 }
 
+KERNEL_INLINE void team_add_long(int64_t *shared, int64_t value) {
+  *shared = (int64_t)((uint64_t)*shared + (uint64_t)value);
+}
+
 KERNEL_INLINE void atomic_add_long(int64_t *target, int64_t value) {
-  __atomic_fetch_add(target, value, __ATOMIC_RELAXED);
+  if (cpu_has_one_thread)
+    team_add_long(target, value);
+  else if (value)
+    __atomic_fetch_add(target, value, __ATOMIC_RELAXED);
 }
 
 KERNEL_INLINE void atomic_max(float *target, float value) {

@@ -64,8 +64,9 @@ KERNEL_INLINE void accumulate(int *target, int value) {
 KERNEL_INLINE void atomic_or(int *target, int bits) { atomicOr(target, bits); }
 
 KERNEL_INLINE void atomic_add_long(int64_t *target, int64_t value) {
-  atomicAdd((unsigned long long *)target, (unsigned long long)value);
+  if (value) atomicAdd((unsigned long long *)target, (unsigned long long)value);
 }
+KERNEL_INLINE void team_add_long(int64_t *shared, int64_t value) { atomic_add_long(shared, value); }
 
 // For values that are not negative, whose bits sort as integers do.
 KERNEL_INLINE void atomic_max(float *target, float value) {
