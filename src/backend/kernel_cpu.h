@@ -4,7 +4,7 @@
 #define KERNEL_INLINE INLINE
 #define TEAM_SHARED _Alignas(64)
 
-#include "backend/lanes_cpu.h"
+#include "backend/patches_cpu.h"
 
 #include <omp.h>
 

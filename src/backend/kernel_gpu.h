@@ -135,13 +135,23 @@ KERNEL_INLINE int lane_append(Ints *rows, int, Ints mask, Ints value) {
   return mask;
 }
 
-// table[index] and the entry after it.
-KERNEL_INLINE void lane_gather_pair(const real *table, Ints index, Reals pair[2]) {
-  pair[0] = table[index];
-  pair[1] = table[index + 1];
+// Patches: up to four neighbouring entries of a team's table or sums, read or added to together.
+
+// A patch is read as a row, or given the stride of a `row` as a square with y running fastest. A
+// table that is read in squares takes so many values for an entry.
+enum { SQUARE_COPIES = 1 };
+
+KERNEL_INLINE void patch_table_fill(real *table, const real *values, int64_t, int) {
+  *table = *values;
 }
 
-// Patches: a team's sums over a grid, added to 1, 2 or 2 x 2 neighbouring entries at a time.
+// Patches come in four parts. Part k may be summed with its like from other patches, under weights
+// from patch_weight. After patch_sort, it is entry k of each lane's patch.
+KERNEL_INLINE Reals patch_part(const real *table, Ints index, int k, int row) {
+  return table[index + (row ? k / 2 + k % 2 * row : k)];
+}
+KERNEL_INLINE Reals patch_weight(Reals weight, int) { return weight; }
+KERNEL_INLINE void patch_sort(Reals[4]) {}
 
 typedef int PatchSum;
 #define PATCH_MARGIN(step) 0 // zeros needed on each side of the sums
@@ -149,12 +159,14 @@ typedef int PatchSum;
 // What patch_add takes for an entry's index.
 KERNEL_INLINE Ints patch_index(Ints index) { return index; }
 
-KERNEL_INLINE void patch_add(PatchSum *sums, Ints index, const int step[2], const Ints *value,
+// Adds value[k] to entry index + offset[k].
+KERNEL_INLINE void patch_add(PatchSum *sums, Ints index, const int offset[4], const Ints *value,
                              int count) {
-  EACH (k, count) atomicAdd(&sums[index + (k & 1) * step[0] + (k >> 1) * step[1]], value[k]);
+  EACH (k, count) atomicAdd(&sums[index + offset[k]], value[k]);
 }
 
-KERNEL_INLINE Ints patch_total(const PatchSum *sums, int index, const int[2], int) {
+// The sum at `index`, which values `first` to `end` of patches with these offsets have added to.
+KERNEL_INLINE Ints patch_total(const PatchSum *sums, int index, const int[4], int, int) {
   return sums[index];
 }
 

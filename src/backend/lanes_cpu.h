@@ -1,27 +1,59 @@
-// Lanes as the compiler's generic vectors, with AVX2 spelt out where it finds no good code itself.
-// Every particle takes the same vector instructions; there is no scalar remainder loop.
+// Lanes as the compiler's generic vectors, as wide as the CPU's own. Instructions of x86 are spelt
+// out where the compiler finds no good code itself. Every particle takes the same instructions,
+// with no scalar remainder loop, so the width does not change any result.
 #pragma once
 
 #include "base/types.h"
 
 #include <string.h>
 
-#if defined(__AVX2__) && defined(__FMA__) && !FORESHOCK_DOUBLE
-#define WITH_AVX2 1
-#include <immintrin.h>
+#if defined(__AVX512DQ__) && defined(__AVX512VL__)
+#define CPU_LANES (16 >> FORESHOCK_DOUBLE)
+#define X86(name) _mm512_##name
+#elif defined(__AVX2__) && defined(__FMA__)
+#define CPU_LANES (8 >> FORESHOCK_DOUBLE)
+#define X86(name) _mm256_##name
 #else
-#define WITH_AVX2 0
+#define CPU_LANES 4
+#if defined(__SSE2__) && !FORESHOCK_DOUBLE
+#define X86(name) _mm_##name
+#endif
+#endif
+
+#ifdef X86
+#include <immintrin.h>
+#if FORESHOCK_DOUBLE
+#define X86_REALS(name, suffix) X86(name##pd##suffix)
+#else
+#define X86_REALS(name, suffix) X86(name##ps##suffix)
+#endif
+#endif
+
+// FOR_LANES lists what a macro gives for each lane.
+#define FOR_4_LANES(of, l, ...)                                                                    \
+  of((l), __VA_ARGS__), of((l) + 1, __VA_ARGS__), of((l) + 2, __VA_ARGS__), of((l) + 3, __VA_ARGS__)
+#define FOR_8_LANES(of, l, ...) FOR_4_LANES(of, l, __VA_ARGS__), FOR_4_LANES(of, l + 4, __VA_ARGS__)
+#if CPU_LANES == 16
+#define FOR_LANES(of, ...) FOR_8_LANES(of, 0, __VA_ARGS__), FOR_8_LANES(of, 8, __VA_ARGS__)
+#define X86_INTS(name, a, b) (Ints) _mm512_##name((__m512i)(a), (__m512i)(b))
+#elif CPU_LANES == 8
+#define FOR_LANES(of, ...) FOR_8_LANES(of, 0, __VA_ARGS__)
+#define X86_INTS(name, a, b) (Ints) _mm256_##name((__m256i)(a), (__m256i)(b))
+#else
+#define FOR_LANES(of, ...) FOR_4_LANES(of, 0, __VA_ARGS__)
+#define X86_INTS(name, a, b) (Ints) _mm_##name((__m128i)(a), (__m128i)(b))
 #endif
 
 // Short loops over independent groups keep the core busy while a root or a load is under way.
-enum { LANES = 8, GROUPS = 16, PAGES_AHEAD = 1 };
+enum { LANES = CPU_LANES, GROUPS = 128 / LANES, PAGES_AHEAD = 1 };
 
 typedef real Reals __attribute__((vector_size(LANES * sizeof(real))));
 typedef int Ints __attribute__((vector_size(LANES * sizeof(int))));
 
+#define LANE_PLUS(l, offset) ((l) + (offset))
+INLINE Ints lane_numbers(void) { return (Ints){FOR_LANES(LANE_PLUS, 0)}; }
 INLINE Reals lane_reals(real value) { return value - (Reals){0}; }
 INLINE Ints lane_ints(int value) { return value + (Ints){0}; }
-INLINE Ints lane_numbers(void) { return (Ints){0, 1, 2, 3, 4, 5, 6, 7}; }
 INLINE int lane_at(Ints value, int lane) { return value[lane]; }
 INLINE Ints lane_select(Ints mask, Ints yes, Ints no) { return (mask & yes) | (~mask & no); }
 INLINE Reals lane_to_reals(Ints value) { return __builtin_convertvector(value, Reals); }
@@ -70,66 +102,48 @@ INLINE void lane_prefetch(const void *start, size_t bytes) {
   EACH (line, (int)(bytes + 63) / 64) __builtin_prefetch((const char *)start + 64 * line, 1);
 }
 
-#if WITH_AVX2
+#if defined(X86) && defined(__FMA__)
+INLINE Reals lane_fma(Reals a, Reals b, Reals c) { return X86_REALS(fmadd_, )(a, b, c); }
+#else
+INLINE Reals lane_fma(Reals a, Reals b, Reals c) { return a * b + c; }
+#endif
 
-INLINE unsigned lane_bits(Ints mask) { return (unsigned)_mm256_movemask_ps((__m256)mask); }
-INLINE Ints lane_min(Ints a, Ints b) { return (Ints)_mm256_min_epi32((__m256i)a, (__m256i)b); }
-INLINE Ints lane_max(Ints a, Ints b) { return (Ints)_mm256_max_epi32((__m256i)a, (__m256i)b); }
-INLINE Reals lane_fma(Reals a, Reals b, Reals c) { return _mm256_fmadd_ps(a, b, c); }
-INLINE Reals lane_rsqrt(Reals value) { return 1 / _mm256_sqrt_ps(value); }
-INLINE Ints lane_round(Reals value) { return (Ints)_mm256_cvtps_epi32(value); }
+#if defined(X86) && defined(__SSE4_1__)
+INLINE Ints lane_min(Ints a, Ints b) { return X86_INTS(min_epi32, a, b); }
+INLINE Ints lane_max(Ints a, Ints b) { return X86_INTS(max_epi32, a, b); }
+#else
+INLINE Ints lane_min(Ints a, Ints b) { return lane_select(a < b, a, b); }
+INLINE Ints lane_max(Ints a, Ints b) { return lane_select(a > b, a, b); }
+#endif
 
-INLINE int lane_append(Ints *rows, int count, Ints mask, Ints value) {
-  const unsigned bits = lane_bits(mask);
-  // The lanes of a mask, in four bits each.
-  static const uint16_t of_four[16] = {0, 0,    1,    0x10,  2,    0x20,  0x21,  0x210,
-                                       3, 0x30, 0x31, 0x310, 0x32, 0x320, 0x321, 0x3210};
-  const unsigned order = of_four[bits & 15] | (of_four[bits >> 4] + 0x4444U)
-                                                  << 4 * __builtin_popcount(bits & 15);
-  const Ints from = lane_ints((int)order) >> 4 * lane_numbers();
-  lane_store_ints((int *)rows + count,
-                  (Ints)_mm256_permutevar8x32_epi32((__m256i)value, (__m256i)from));
-  return count + __builtin_popcount(bits);
+#ifdef X86
+
+// Lanes leave a vector two at a time, which halves the slow moves.
+INLINE size_t lane_index(Ints index, int lane) {
+  typedef uint64_t Pairs __attribute__((vector_size(sizeof(Ints))));
+  return (uint32_t)(((Pairs)index)[lane / 2] >> lane % 2 * 32);
 }
 
-// The pairs of two neighbouring lanes.
-INLINE __m128 gather_two_pairs(const real *table, Ints index, int first) {
-  const real *one = table + (unsigned)index[first], *other = table + (unsigned)index[first + 1];
-  return _mm_loadh_pi((__m128)_mm_loadu_si64(one), (const __m64 *)other);
-}
+INLINE Reals lane_rsqrt(Reals value) { return 1 / X86_REALS(sqrt_, )(value); }
+INLINE Ints lane_round(Reals value) { return (Ints)X86_REALS(cvt, _epi32)(value); }
 
-INLINE void lane_gather_pair(const real *table, Ints index, Reals pair[2]) {
-  const __m256 low =
-      _mm256_set_m128(gather_two_pairs(table, index, 4), gather_two_pairs(table, index, 0));
-  const __m256 high =
-      _mm256_set_m128(gather_two_pairs(table, index, 6), gather_two_pairs(table, index, 2));
-  pair[0] = _mm256_shuffle_ps(low, high, 0x88);
-  pair[1] = _mm256_shuffle_ps(low, high, 0xdd);
+INLINE unsigned lane_bits(Ints mask) {
+#if CPU_LANES == 16
+  return _mm512_movepi32_mask((__m512i)mask);
+#elif CPU_LANES == 8
+  return (unsigned)_mm256_movemask_ps((__m256)mask);
+#else
+  return (unsigned)_mm_movemask_ps((__m128)mask);
+#endif
 }
 
 #else
 
-INLINE unsigned lane_bits(Ints mask) {
-  unsigned bits = 0;
-  EACH (l, LANES) bits |= (unsigned)mask[l] & 1U << l;
-  return bits;
-}
-
-INLINE Ints lane_min(Ints a, Ints b) { return lane_select(a < b, a, b); }
-INLINE Ints lane_max(Ints a, Ints b) { return lane_select(a > b, a, b); }
-INLINE Reals lane_fma(Reals a, Reals b, Reals c) { return a * b + c; }
+INLINE size_t lane_index(Ints index, int lane) { return (uint32_t)index[lane]; }
 
 INLINE Reals lane_rsqrt(Reals value) {
   EACH (l, LANES) value[l] = real_sqrt(value[l]);
   return 1 / value;
-}
-
-INLINE int lane_append(Ints *rows, int count, Ints mask, Ints value) {
-  EACH (l, LANES) {
-    ((int *)rows)[count] = value[l];
-    count -= mask[l];
-  }
-  return count;
 }
 
 // Adding 1.5 units of the last place rounds to the nearest integer, in doubles for the range.
@@ -139,61 +153,35 @@ INLINE Ints lane_round(Reals value) {
   return __builtin_convertvector(shifted - 0x1.8p52, Ints);
 }
 
-INLINE void lane_gather_pair(const real *table, Ints index, Reals pair[2]) {
-  EACH (k, 2) {
-    real values[LANES];
-    EACH (l, LANES) values[l] = table[index[l] + k];
-    pair[k] = lane_load(values);
-  }
+INLINE unsigned lane_bits(Ints mask) {
+  unsigned bits = 0;
+  EACH (l, LANES) bits |= (unsigned)mask[l] & 1U << l;
+  return bits;
 }
 
 #endif
 
-// A patch is kept whole under its first entry, so that a particle adds one short row. The sums
-// wrap, like the GPU's: only their final values need fit.
-typedef unsigned PatchSum __attribute__((vector_size(4 * sizeof(int))));
-
-#ifdef __clang__
-#define LANE_SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+INLINE int lane_append(Ints *rows, int count, Ints mask, Ints value) {
+#if CPU_LANES == 4
+  EACH (l, LANES) {
+    ((int *)rows)[count] = value[l];
+    count -= mask[l];
+  }
+  return count;
 #else
-#define LANE_SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (Ints){__VA_ARGS__})
+  const unsigned bits = lane_bits(mask);
+#if CPU_LANES == 16
+  const Ints packed = (Ints)_mm512_mask_compress_epi32((__m512i)value, bits, (__m512i)value);
+#else
+  // The lanes of a mask, in four bits each.
+  static const uint16_t of_four[16] = {0, 0,    1,    0x10,  2,    0x20,  0x21,  0x210,
+                                       3, 0x30, 0x31, 0x310, 0x32, 0x320, 0x321, 0x3210};
+  const unsigned order = of_four[bits & 15] | (of_four[bits >> 4] + 0x4444U)
+                                                  << 4 * __builtin_popcount(bits & 15);
+  const Ints from = lane_ints((int)order) >> 4 * lane_numbers();
+  const Ints packed = X86_INTS(permutevar8x32_epi32, value, from);
 #endif
-
-// In bytes, which spares each lane a shift.
-INLINE Ints patch_index(Ints index) { return index * (int)sizeof(PatchSum); }
-
-INLINE void patch_add(PatchSum *sums, Ints index, const int step[2], const Ints *value, int count) {
-  (void)step;
-  Ints column[4], pairs[4];
-  EACH (k, 4) column[k] = k < count ? value[k] : lane_ints(0);
-  EACH (k, 2) {
-    pairs[k] = LANE_SHUFFLE(column[2 * k], column[2 * k + 1], 0, 8, 1, 9, 4, 12, 5, 13);
-    pairs[k + 2] = LANE_SHUFFLE(column[2 * k], column[2 * k + 1], 2, 10, 3, 11, 6, 14, 7, 15);
-  }
-  union {
-    Ints both;
-    PatchSum half[2];
-  } rows[4]; // of lanes l and l + 4
-  EACH (k, 2) {
-    rows[2 * k].both = LANE_SHUFFLE(pairs[2 * k], pairs[2 * k + 1], 0, 1, 8, 9, 4, 5, 12, 13);
-    rows[2 * k + 1].both = LANE_SHUFFLE(pairs[2 * k], pairs[2 * k + 1], 2, 3, 10, 11, 6, 7, 14, 15);
-  }
-  EACH (l, LANES) *(PatchSum *)((char *)sums + (unsigned)index[l]) += rows[l % 4].half[l / 4];
-}
-
-#define PATCH_MARGIN(step) (3 * (step) + LANES)
-
-// Shifted loads line the parts of each total up in lanes 0 and 4, two totals at a time.
-INLINE Ints patch_total(const PatchSum *sums, int index, const int step[2], int count) {
-  Ints two[4];
-  EACH (pair, 4) {
-    two[pair] = lane_ints(0);
-    EACH (k, count) {
-      const int first = index + 2 * pair - (k & 1) * step[0] - (k >> 1) * step[1];
-      two[pair] += lane_load_ints((const int *)&sums[first] + k);
-    }
-  }
-  const Ints low = LANE_SHUFFLE(two[0], two[1], 0, 8, 1, 9, 4, 12, 5, 13);
-  const Ints high = LANE_SHUFFLE(two[2], two[3], 0, 8, 1, 9, 4, 12, 5, 13);
-  return LANE_SHUFFLE(low, high, 0, 4, 1, 5, 8, 12, 9, 13);
+  lane_store_ints((int *)rows + count, packed);
+  return count + __builtin_popcount(bits);
+#endif
 }

@@ -6,6 +6,10 @@
 #include "particles/leavers.h"
 #include "particles/push.h"
 
+#include <assert.h>
+
+static_assert(PAGE_SLOTS % (GROUPS * LANES) == 0, "the groups of a turn must lie in one page");
+
 // LANES particles of a list.
 typedef struct {
   Page *page;
@@ -13,46 +17,47 @@ typedef struct {
   Reals u[3];
 } Group;
 
-// From particle `index` of `length`. Lanes past the end rest in a corner of the bounds.
-KERNEL_INLINE Group group_load(const Store *store, const int *pages, int index, int length,
-                               const Bounds *bounds) {
-  const int page = (unsigned)index / PAGE_SLOTS, slot = (unsigned)index % PAGE_SLOTS;
+// From `later` slots after particle `index` of `length`, in its page. Lanes past the end rest in a
+// corner of the bounds.
+KERNEL_INLINE Group group_load(const Store *store, const int *pages, int index, int later,
+                               int length, const Bounds *bounds) {
+  const int page = (unsigned)index / PAGE_SLOTS, slot = (unsigned)index % PAGE_SLOTS + later;
   Group group;
   group.page = page_at(store, pages[page]);
   EACH (a, DIM) group.position[a] = lane_load_ints(&group.page->position[a][slot]);
   EACH (c, 3) group.u[c] = lane_load(&group.page->u[c][slot]);
-  page_prefetch(store, pages, index + PAGES_AHEAD * PAGE_SLOTS, length);
-  if (LANES > 1 && index + LANES > length)
+  page_prefetch(store, pages, index + later + PAGES_AHEAD * PAGE_SLOTS, length);
+  if (LANES > 1 && index + later + LANES > length) {
+    const Ints present = lanes_before(length, index + later);
     EACH (a, DIM)
-      group.position[a] =
-          lane_select(lanes_before(length, index), group.position[a], lane_ints(bounds->lo[a]));
+      group.position[a] = lane_select(present, group.position[a], lane_ints(bounds->lo[a]));
+  }
   return group;
 }
 
-KERNEL_INLINE Reals charge_where(Ints present, real charge) {
-  return charge * lane_to_reals(present & 1);
+KERNEL_INLINE Reals zero_unless(Ints present, Reals value) {
+  return value * lane_to_reals(present & 1);
 }
 
 // Stores the group one step on. Particles that pass a wall are stored as if it were not there.
-KERNEL_INLINE void group_move(const Group *group, int index, Reals cells_per_u, Ints aim[DIM]) {
-  const int slot = (unsigned)index % PAGE_SLOTS;
+KERNEL_INLINE void group_move(const Group *group, Page *page, int slot, Reals cells_per_u,
+                              Ints aim[DIM]) {
   EACH (a, DIM) {
     const Ints move = lane_round(group->u[a] * (cells_per_u * (real)ONE_CELL));
     aim[a] = group->position[a] + lane_clamp(move, -ONE_CELL, ONE_CELL); // even for a NaN
-    lane_store_ints(&group->page->position[a][slot], aim[a]);
   }
-  EACH (c, 3) lane_store(&group->page->u[c][slot], group->u[c], LANES);
+  EACH (a, DIM) lane_store_ints(&page->position[a][slot], aim[a]);
+  EACH (c, 3) lane_store(&page->u[c][slot], group->u[c], LANES);
 }
 
 KERNEL_INLINE void group_deposit(TileSums *sums, Crossings *crossings, const Group *group,
-                                 Ints present, real species_charge, Reals cells_per_u,
-                                 const Ints aim[DIM], const Bounds *bounds) {
-  const Reals charge = charge_where(present, species_charge);
+                                 Reals charge, Reals cells_per_u, const Ints aim[DIM],
+                                 const Bounds *bounds) {
   Ints to[DIM], middle[DIM];
   EACH (a, DIM) to[a] = aim[a];
   if (bounds->has_wall)
     EACH (a, DIM) to[a] = bounds_stop(bounds, a, aim[a]);
-  deposit_move(sums, crossings, charge, present, group->position, to, bounds);
+  deposit_move(sums, crossings, charge, group->position, to, bounds);
 
   // Along an absent axis the current is q v. Dithered, since rounding would silence slow particles.
   EACH (a, DIM) middle[a] = halfway(group->position[a], to[a]);
@@ -63,16 +68,6 @@ KERNEL_INLINE void group_deposit(TileSums *sums, Crossings *crossings, const Gro
   }
 }
 
-KERNEL_INLINE void group_push(Group *group, const Reals field[FIELD_COMPONENTS],
-                              const Mover *mover) {
-  Reals change[3];
-  if (mover->pusher == PUSHER_VAY)
-    push_vay(group->u, field, mover->half_kick, change);
-  else
-    push_boris(group->u, field, mover->half_kick, change);
-  momentum_add(group->u, change, mover->dither);
-}
-
 // What a team keeps in shared memory.
 typedef struct {
   TileSums sums;
@@ -80,37 +75,60 @@ typedef struct {
   Leavers leavers;
 } Workspace;
 
-// Advances `length` particles. Each group is loaded a turn ahead, to hide the wait for memory.
+// Pushes some groups, and gives the cells that they will move for each unit of u. Each stage ends
+// on its slowest operation, so that little waits for it.
+KERNEL_INLINE void groups_push(Group group[GROUPS], int groups,
+                               Reals field[GROUPS][FIELD_COMPONENTS], const Mover *mover,
+                               real courant, Reals cells_per_u[GROUPS]) {
+  const bool vay = mover->pusher == PUSHER_VAY;
+  Kick kick[GROUPS];
+  for (int g = 0; g < groups; g++)
+    kick[g] = vay ? kick_vay(group[g].u, field[g], mover->half_kick)
+                  : kick_boris(group[g].u, field[g], mover->half_kick);
+  for (int g = 0; g < groups; g++) {
+    add_turn(&kick[g], vay ? 1 : 2, field[g]);
+    momentum_add(group[g].u, kick[g].change, mover->dither);
+  }
+  for (int g = 0; g < groups; g++)
+    cells_per_u[g] = courant * lane_rsqrt(one_plus_square(group[g].u));
+}
+
+// Advances `length` particles. A member takes GROUPS at a time, which lie in one page.
 KERNEL_INLINE void advance_round(Workspace *work, const Advance *advance, const Mover *mover,
                                  const Bounds *bounds, const int *pages, int length) {
-  enum { STRIDE = TEAM_SIZE * LANES };
+  enum { STRIDE = TEAM_SIZE * GROUPS * LANES };
   const Store *store = &advance->store;
   int first = team_member() * LANES;
   if (first >= length) return;
-  Group ahead = group_load(store, pages, first, length, bounds);
+  // A lone group is loaded a turn ahead, to hide the wait for memory.
+  Group ahead = group_load(store, pages, first, 0, length, bounds);
 
-  for (; first < length; first += GROUPS * STRIDE) {
-    const int groups = GROUPS == 1 ? 1 : min_int((length - first + STRIDE - 1) / STRIDE, GROUPS);
+  for (; first < length; first += STRIDE) {
+    const int groups = GROUPS == 1 ? 1 : min_int((length - first + LANES - 1) / LANES, GROUPS);
     Group group[GROUPS];
     Reals field[GROUPS][FIELD_COMPONENTS], cells_per_u[GROUPS];
     Ints aim[GROUPS][DIM];
-    for (int g = 0, next = first + STRIDE; g < groups; g++, next += STRIDE) {
-      group[g] = ahead;
-      if (next < length) ahead = group_load(store, pages, next, length, bounds);
+    for (int g = 0; g < groups; g++) {
+      group[g] = GROUPS == 1 ? ahead : group_load(store, pages, first, g * LANES, length, bounds);
+      if (GROUPS == 1 && first + STRIDE < length)
+        ahead = group_load(store, pages, first + STRIDE, 0, length, bounds);
       gather_fields(&work->cache, group[g].position, field[g]);
     }
-    for (int g = 0; g < groups; g++) group_push(&group[g], field[g], mover);
+    groups_push(group, groups, field, mover, advance->courant, cells_per_u);
+    // Lanes past the end stand still, and so carry no current.
+    const int last = groups - 1;
+    cells_per_u[last] = zero_unless(lanes_before(length, first + last * LANES), cells_per_u[last]);
+
+    Page *page = group[0].page;
     for (int g = 0; g < groups; g++) {
-      cells_per_u[g] = advance->courant * lane_rsqrt(one_plus_square(group[g].u));
-      group_move(&group[g], first + g * STRIDE, cells_per_u[g], aim[g]);
+      group_move(&group[g], page, (unsigned)first % PAGE_SLOTS + g * LANES, cells_per_u[g], aim[g]);
+      leavers_note(&work->leavers, bounds_outside(bounds, aim[g]), first + g * LANES, length);
     }
     Crossings crossings;
     crossings.count = 0;
-    for (int g = 0, index = first; g < groups; g++, index += STRIDE) {
-      leavers_note(&work->leavers, bounds_outside(bounds, aim[g]), index, length);
-      group_deposit(&work->sums, &crossings, &group[g], lanes_before(length, index), mover->charge,
-                    cells_per_u[g], aim[g], bounds);
-    }
+    for (int g = 0; g < groups; g++)
+      group_deposit(&work->sums, &crossings, &group[g], lane_reals(mover->charge), cells_per_u[g],
+                    aim[g], bounds);
     deposit_crossings(&work->sums, &crossings, mover->charge, bounds);
   }
 }
@@ -185,7 +203,7 @@ SHAPED_KERNEL(evict_from_shards, Advance) {
     for (int start = last_round_start(count); start >= 0; start -= ROUND) {
       const int length = min_int(old_count - start, ROUND);
       TEAM_EACH_LANES (i, length) {
-        const Group group = group_load(store, list_pages(store, shard.first_list + s), start + i,
+        const Group group = group_load(store, list_pages(store, shard.first_list + s), start + i, 0,
                                        start + length, &bounds);
         leavers_note(&leavers, bounds_outside(&bounds, group.position), i, length);
       }
@@ -209,8 +227,8 @@ SHAPED_KERNEL(deposit_shard_charge, Advance) {
     const int count = shard_count(store, &shard, s);
     TEAM_EACH_LANES (i, count) {
       const Group group =
-          group_load(store, list_pages(store, shard.first_list + s), i, count, &bounds);
-      const Reals charge = charge_where(lanes_before(count, i), args->species[s].charge);
+          group_load(store, list_pages(store, shard.first_list + s), i, 0, count, &bounds);
+      const Reals charge = zero_unless(lanes_before(count, i), lane_reals(args->species[s].charge));
       deposit_at(&sums, 2, charge, group.position, &bounds);
     }
   }

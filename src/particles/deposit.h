@@ -61,8 +61,8 @@ typedef struct {
 // Takes the amount of component c beyond a point, and adds the nodes' own shares to the sums as
 // patches fill. Points must come last to first, which keeps few values alive. A current `along` an
 // axis crosses the face below the point, and is not differenced along it.
-KERNEL_INLINE void amounts_add(Amounts *amounts, TileSums *sums, int c, int along, Ints index,
-                               int point, Ints beyond) {
+KERNEL_INLINE void amounts_add(Amounts *amounts, Ints patch[4], TileSums *sums, int c, int along,
+                               Ints index, int point, Ints beyond) {
   int offset = 0;
   bool fills_patch = true;
   amounts->level[0][point] = beyond;
@@ -74,11 +74,10 @@ KERNEL_INLINE void amounts_add(Amounts *amounts, TileSums *sums, int c, int alon
     EACH (k, 2) fills_patch &= a != patch_axis(c, k) || place == 0;
   }
   if (!fills_patch) return;
-  Ints patch[4];
   EACH (node, patch_size(c)) {
     int other = point;
     EACH (k, 2) other += (node >> k & 1) * patch_nodes_per_bit(k) * POINT_STRIDE(patch_axis(c, k));
-    patch[node] = amounts->level[DIM][other];
+    patch[patch_start(c) + node] = amounts->level[DIM][other];
   }
   sums_add(sums, c, index, offset, patch);
 }
@@ -91,8 +90,10 @@ KERNEL_INLINE void deposit_at(TileSums *sums, int c, Reals amount, const Ints po
   const Shape shape = shape_at(position, first, bounds);
   const Ints index = sums_index(first);
   Amounts amounts;
+  Ints patch[4];
   EACH_POINT (point)
-    amounts_add(&amounts, sums, c, NO_AXIS, index, point, charge_beyond(amount, &shape, point));
+    amounts_add(&amounts, patch, sums, c, NO_AXIS, index, point,
+                charge_beyond(amount, &shape, point));
 }
 
 // Esirkepov's (2001) part of an axis in the change of the charge beyond a point: the change of its
@@ -125,6 +126,7 @@ KERNEL_INLINE void deposit_segment(TileSums *sums, Reals charge, const Ints firs
 
   const Ints index = sums_index(first);
   Amounts fluxes[DIM];
+  Ints patch[4];
   EACH_POINT (point) {
     Ints left_over = charge_beyond(charge, &end, point) - charge_beyond(charge, &start, point);
     EACH (a, DIM) {
@@ -132,7 +134,7 @@ KERNEL_INLINE void deposit_segment(TileSums *sums, Reals charge, const Ints firs
       const bool last = point < NODES * POINT_STRIDE(a);
       const Ints flux = last ? left_over : esirkepov_flux(charge, &middle, &change, point, a);
       left_over -= flux;
-      amounts_add(&fluxes[a], sums, a, a, index, point, flux);
+      amounts_add(&fluxes[a], patch, sums, a, a, index, point, flux);
     }
   }
 }
@@ -147,7 +149,7 @@ typedef struct {
 
 // The current along the grid's axes. A move is split where the particle's nodes change, as in the
 // zigzag scheme of Umeda et al. (2003), and its second part is left in `crossings`.
-KERNEL_INLINE void deposit_move(TileSums *sums, Crossings *crossings, Reals charge, Ints present,
+KERNEL_INLINE void deposit_move(TileSums *sums, Crossings *crossings, Reals charge,
                                 const Ints from[DIM], const Ints to[DIM], const Bounds *bounds) {
   Ints first[DIM], relay[DIM], crosses = lane_ints(0);
   EACH (a, DIM) {
@@ -160,8 +162,8 @@ KERNEL_INLINE void deposit_move(TileSums *sums, Crossings *crossings, Reals char
   const int count = crossings->count;
   EACH (a, DIM) {
     relay[a] = lane_select(crosses, relay[a], to[a]);
-    lane_append(crossings->from[a], count, crosses & present, relay[a]);
-    crossings->count = lane_append(crossings->to[a], count, crosses & present, to[a]);
+    lane_append(crossings->from[a], count, crosses, relay[a]);
+    crossings->count = lane_append(crossings->to[a], count, crosses, to[a]);
   }
   deposit_segment(sums, charge, first, from, relay, bounds);
 }

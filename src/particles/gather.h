@@ -4,13 +4,19 @@
 #include "fields/image.h"
 #include "particles/shape.h"
 
+// The linear shape reads patches of 2 x 2 values across x and y, and other shapes rows along x.
+enum { SQUARES = ORDER == 1 && DIM > 1, COPIES = SQUARES ? SQUARE_COPIES : 1 };
+
 // A tile's copy of E and B reaches as far beyond it as its particles do.
 #define CACHE_CELLS(axis) ((axis) < DIM ? TILE(axis) + 2 * REACH : 1)
 #define CACHE_STRIDE(axis) ((axis) == 0 ? 1 : CACHE_CELLS(0) * ((axis) == 1 ? 1 : CACHE_CELLS(1)))
-enum { CACHE_SIZE = CACHE_CELLS(0) * CACHE_CELLS(1) * CACHE_CELLS(2) };
+enum {
+  CACHE_SIZE = CACHE_CELLS(0) * CACHE_CELLS(1) * CACHE_CELLS(2),
+  CACHE_OVERRUN = LANES == 1 ? 0 : LANES, // of whole vectors past the last row
+};
 
 typedef struct {
-  real value[FIELD_COMPONENTS][CACHE_SIZE + LANES - 1]; // whole vectors overrun the last row
+  real value[FIELD_COMPONENTS][COPIES * (CACHE_SIZE + CACHE_OVERRUN)];
 } FieldCache;
 
 // Replaces what the `part` of the cache holds of cells outside the walls.
@@ -26,8 +32,12 @@ KERNEL_INLINE void cache_mirror(FieldCache *cache, const Grid *grid, const real 
     EACH (a, 3) place[a] = index / CACHE_STRIDE(a) % CACHE_CELLS(a);
     EACH (a, 3) cell[a] = a < DIM ? corner[a] - REACH + place[a] : 0;
     if (box_contains(part, place) && !box_contains(&inside, place))
-      EACH (c, FIELD_COMPONENTS)
-        cache->value[c][index] = field_or_image(grid, field_values, c, cell);
+      EACH (c, FIELD_COMPONENTS) {
+        const real value = field_or_image(grid, field_values, c, cell);
+        EACH (copy, COPIES)
+          if (place[1] >= copy)
+            cache->value[c][COPIES * (index - copy * CACHE_STRIDE(1)) + copy] = value;
+      }
   }
   team_sync();
 }
@@ -40,8 +50,11 @@ KERNEL_INLINE void cache_fill(FieldCache *cache, const Grid *grid, const real *f
   TEAM_EACH_3D (place, part, CACHE_CELLS(0), CACHE_CELLS(1), CACHE_CELLS(2)) {
     const real *first = field_values + index_around_tile(&grid->field, corner, place);
     const int index = place[0] + place[1] * CACHE_STRIDE(1) + place[2] * CACHE_STRIDE(2);
-    EACH (c, FIELD_COMPONENTS)
-      lane_store(&cache->value[c][index], lane_load(first + c * grid->field.size), LANES);
+    EACH (c, FIELD_COMPONENTS) {
+      const real *values = first + c * grid->field.size;
+      if (LANES > 1) lane_prefetch(values + rows_ahead(&grid->field), 1);
+      patch_table_fill(&cache->value[c][COPIES * index], values, grid->field.stride[1], COPIES);
+    }
   }
   team_sync();
   cache_mirror(cache, grid, field_values, corner, &part);
@@ -54,10 +67,28 @@ KERNEL_INLINE Reals interpolate(const Reals *value, const Reals beyond[NODES]) {
   return sum;
 }
 
+// Part k of the patches at `index`, interpolated along the axes that a patch does not span.
+KERNEL_INLINE Reals interpolate_patches(const real *table, Ints index, int k,
+                                        const Reals beyond_y[NODES], const Reals beyond_z[NODES]) {
+  enum { ROWS = DIM > 1 && !SQUARES ? NODES : 1, LAYERS = DIM == 3 ? NODES : 1 };
+  Reals along_y[NODES], along_z[NODES], rows[NODES], layers[NODES];
+  EACH (n, NODES) {
+    if (ROWS > 1) along_y[n] = patch_weight(beyond_y[n], k);
+    if (LAYERS > 1) along_z[n] = patch_weight(beyond_z[n], k);
+  }
+  EACH (z, LAYERS) {
+    EACH (y, ROWS) {
+      const real *first = table + COPIES * (y * CACHE_STRIDE(1) + z * CACHE_STRIDE(2));
+      rows[y] = patch_part(first, index, k, SQUARES ? CACHE_STRIDE(1) : 0);
+    }
+    layers[z] = ROWS > 1 ? interpolate(rows, along_y) : rows[0];
+  }
+  return LAYERS > 1 ? interpolate(layers, along_z) : layers[0];
+}
+
 // Interpolates each component with the particle's shape, straight from its staggered points.
 KERNEL_INLINE void gather_fields(const FieldCache *cache, const Ints position[DIM],
                                  Reals field[FIELD_COMPONENTS]) {
-  enum { ROWS = DIM == 1 ? 1 : DIM == 2 ? NODES : NODES * NODES };
   Ints offset[DIM][2]; // [axis][whether staggered]
   Reals beyond[3][2][NODES];
   EACH (a, DIM)
@@ -70,19 +101,13 @@ KERNEL_INLINE void gather_fields(const FieldCache *cache, const Ints position[DI
   EACH (c, FIELD_COMPONENTS) {
     Ints index = offset[0][staggered(c, 0)];
     EACH (a, DIM - 1) index += offset[a + 1][staggered(c, a + 1)];
-    Reals rows[ROWS];
-    EACH (row, ROWS) {
-      const real *first =
-          cache->value[c] + row % NODES * CACHE_STRIDE(1) + row / NODES * CACHE_STRIDE(2);
-      Reals value[NODES];
-      lane_gather_pair(first, index, value);
-      if (ORDER > 1) lane_gather_pair(first + ORDER - 1, index, value + ORDER - 1);
-      rows[row] = interpolate(value, beyond[0][staggered(c, 0)]);
-    }
-    EACH (plane, ROWS / NODES)
-      rows[plane] = interpolate(&rows[NODES * plane], beyond[1][staggered(c, 1)]);
-    if (DIM == 3) rows[0] = interpolate(rows, beyond[2][staggered(c, 2)]);
-    field[c] = rows[0];
+    const Reals *beyond_y = beyond[1][staggered(c, 1)], *beyond_z = beyond[2][staggered(c, 2)];
+    Reals patch[4];
+    EACH (k, 4) patch[k] = interpolate_patches(cache->value[c], index, k, beyond_y, beyond_z);
+    patch_sort(patch);
+    if (SQUARES)
+      EACH (x, 2) patch[x] = interpolate(&patch[2 * x], beyond_y);
+    field[c] = interpolate(patch, beyond[0][staggered(c, 0)]);
     if (ORDER > 1) lane_finish(&field[c]);
   }
 }

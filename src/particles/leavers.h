@@ -18,12 +18,21 @@ typedef struct {
   uint16_t hole[ROUND]; // counted from the start of the round
 } Leavers;
 
+KERNEL_INLINE int lowest_lane(unsigned bits) {
+  return LANES > 1 ? __builtin_ctz(bits | 1U << LANES) : 0;
+}
+
 // Notes the lanes of `outside` among the particles from `first` up to `length` in the round.
 KERNEL_INLINE void leavers_note(Leavers *leavers, Ints outside, int first, int length) {
-  for (unsigned lanes = lane_bits(outside); lanes; lanes &= lanes - 1) {
-    const int hole = first + (LANES > 1 ? __builtin_ctz(lanes) : 0);
-    if (hole < length) leavers->hole[team_add(&leavers->count, 1)] = (uint16_t)hole;
+  unsigned lanes = lane_bits(outside);
+  if (LANES > 1 && first + LANES > length) lanes &= (1U << (length - first)) - 1;
+  if (LANES > 1) { // one leaver or none is too common for a branch
+    leavers->hole[leavers->count] = (uint16_t)(first + lowest_lane(lanes));
+    leavers->count += lanes != 0;
+    lanes &= lanes - 1;
   }
+  for (; lanes; lanes &= lanes - 1)
+    leavers->hole[team_add(&leavers->count, 1)] = (uint16_t)(first + lowest_lane(lanes));
 }
 
 // The position is mirrored just as bounds_stop did it for the deposit.

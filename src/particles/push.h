@@ -13,44 +13,52 @@ KERNEL_INLINE Reals plus_dot(Reals sum, const Reals a[3], const Reals b[3]) {
 
 KERNEL_INLINE Reals one_plus_square(const Reals v[3]) { return plus_dot(lane_reals(1), v, v); }
 
-// Adds to `change` so many `halves` of what turning u about B changes it by.
-KERNEL_INLINE void add_turn(Reals change[3], real halves, const Reals u[3], Reals turn_per_field,
-                            const Reals field[FIELD_COMPONENTS]) {
+// What is left of a push once its Lorentz factor is known: to turn `u` about B.
+typedef struct {
+  Reals change[3]; // so far
+  Reals u[3], turn_per_field;
+} Kick;
+
+// Adds so many `halves` of what the turn changes u by.
+KERNEL_INLINE void add_turn(Kick *kick, real halves, const Reals field[FIELD_COMPONENTS]) {
   Reals turn[3], turned[3];
-  EACH (c, 3) turn[c] = turn_per_field * field[FIELD_B + c];
-  EACH (c, 3) turned[c] = u[c] + lane_cross(u, turn, c);
+  EACH (c, 3) turn[c] = kick->turn_per_field * field[FIELD_B + c];
+  EACH (c, 3) turned[c] = kick->u[c] + lane_cross(kick->u, turn, c);
   const Reals scale = lane_divide(lane_reals(halves), one_plus_square(turn));
-  EACH (c, 3) change[c] = lane_fma(scale, lane_cross(turned, turn, c), change[c]);
+  EACH (c, 3) kick->change[c] = lane_fma(scale, lane_cross(turned, turn, c), kick->change[c]);
 }
 
-KERNEL_INLINE void push_boris(const Reals u[3], const Reals field[FIELD_COMPONENTS], real half_kick,
-                              Reals change[3]) {
-  Reals kicked[3];
+KERNEL_INLINE Kick kick_boris(const Reals u[3], const Reals field[FIELD_COMPONENTS],
+                              real half_kick) {
+  Kick kick;
   EACH (c, 3) {
-    const Reals kick = half_kick * field[FIELD_E + c];
-    kicked[c] = u[c] + kick;
-    change[c] = kick + kick;
+    const Reals half = half_kick * field[FIELD_E + c];
+    kick.u[c] = u[c] + half;
+    kick.change[c] = half + half;
   }
-  add_turn(change, 2, kicked, half_kick * lane_rsqrt(one_plus_square(kicked)), field);
+  kick.turn_per_field = half_kick * lane_rsqrt(one_plus_square(kick.u));
+  return kick;
 }
 
 // Vay (2008) averages the velocity over the step, so E + v x B = 0 is no force at any gamma.
-KERNEL_INLINE void push_vay(const Reals u[3], const Reals field[FIELD_COMPONENTS], real half_kick,
-                            Reals change[3]) {
+KERNEL_INLINE Kick kick_vay(const Reals u[3], const Reals field[FIELD_COMPONENTS], real half_kick) {
   const Reals inverse_gamma = lane_rsqrt(one_plus_square(u));
-  Reals tau[3], kicked[3];
+  Kick kick;
+  Reals tau[3];
   EACH (c, 3) tau[c] = half_kick * field[FIELD_B + c];
   EACH (c, 3) {
-    change[c] = lane_fma(inverse_gamma, lane_cross(u, tau, c), 2 * half_kick * field[FIELD_E + c]);
-    kicked[c] = u[c] + change[c];
+    kick.change[c] =
+        lane_fma(inverse_gamma, lane_cross(u, tau, c), 2 * half_kick * field[FIELD_E + c]);
+    kick.u[c] = u[c] + kick.change[c];
   }
   // The square of the new gamma is the positive root of g^2 - 2 middle g - product = 0.
   const Reals tau_square = plus_dot(lane_reals(0), tau, tau);
-  const Reals along = plus_dot(lane_reals(0), kicked, tau);
-  const Reals middle = (real)0.5 * (one_plus_square(kicked) - tau_square);
+  const Reals along = plus_dot(lane_reals(0), kick.u, tau);
+  const Reals middle = (real)0.5 * (one_plus_square(kick.u) - tau_square);
   const Reals spread = lane_fma(middle, middle, lane_fma(along, along, tau_square));
   const Reals gamma_square = lane_fma(spread, lane_rsqrt(spread), middle);
-  add_turn(change, 1, kicked, half_kick * lane_rsqrt(gamma_square), field);
+  kick.turn_per_field = half_kick * lane_rsqrt(gamma_square);
+  return kick;
 }
 
 // A heavy ion's kick may be less than the last place of its u, and rounding to nearest would lose

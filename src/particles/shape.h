@@ -64,3 +64,9 @@ KERNEL_INLINE int64_t index_around_tile(const Layout *layout, const int corner[3
     index += (corner[a] - REACH + place[a] - layout->origin[a]) * layout_stride(layout, a);
   return index;
 }
+
+// A CPU does not foresee the jumps from row to row around a tile. It asks for what lies this far
+// on.
+KERNEL_INLINE int64_t rows_ahead(const Layout *layout) {
+  return (DIM == 3 ? layout->stride[2] : DIM == 2 ? 4 * layout->stride[1] : 0) + LANES - 1;
+}

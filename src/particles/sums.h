@@ -28,8 +28,19 @@ KERNEL_INLINE int patch_size(int c) {
   return ORDER == 1 && patch_axis(c, 1) < DIM ? 4 : NODES;
 }
 
-KERNEL_INLINE int patch_step(int c, int k) {
-  return patch_nodes_per_bit(k) * SUMS_STRIDE(patch_axis(c, k));
+// In 2D the linear shape gives Jx and Jy two nodes each, and they share a patch.
+enum { SHARED_PATCH = ORDER == 1 && DIM == 2 };
+KERNEL_INLINE int patch_start(int c) { return SHARED_PATCH && c == 1 ? 2 : 0; }
+
+// Where in the sums each value of component c's patch belongs, if its first node is `node`.
+KERNEL_INLINE void patch_offsets(int c, int node, int offset[4]) {
+  EACH (value, 4) {
+    const int owner = SHARED_PATCH && c < 2 ? value / 2 : c, number = value - patch_start(owner);
+    offset[value] = SUMS_MARGIN + owner * SUMS_SIZE + node;
+    EACH (k, 2)
+      offset[value] +=
+          (number >> k & 1) * patch_nodes_per_bit(k) * SUMS_STRIDE(patch_axis(owner, k));
+  }
 }
 
 KERNEL_INLINE Ints sums_index(const Ints node[DIM]) {
@@ -38,9 +49,12 @@ KERNEL_INLINE Ints sums_index(const Ints node[DIM]) {
   return patch_index(index);
 }
 
-KERNEL_INLINE void sums_add(TileSums *sums, int c, Ints index, int offset, const Ints *patch) {
-  const int step[2] = {patch_step(c, 0), patch_step(c, 1)};
-  patch_add(sums->entry + SUMS_MARGIN + c * SUMS_SIZE + offset, index, step, patch, patch_size(c));
+// Jy comes before Jx, and waits for it in a patch that they share.
+KERNEL_INLINE void sums_add(TileSums *sums, int c, Ints index, int node, const Ints patch[4]) {
+  int offset[4];
+  patch_offsets(c, node, offset);
+  if (patch_start(c) == 0)
+    patch_add(sums->entry, index, offset, patch, SHARED_PATCH ? 4 : patch_size(c));
 }
 
 KERNEL_INLINE void sums_clear(TileSums *sums) {
@@ -60,11 +74,12 @@ KERNEL_INLINE void sums_flush(const TileSums *sums, int first, const Grid *grid,
       int *target = array + index_around_tile(&grid->current, corner, place);
       EACH (c, 3) {
         if (c < first) continue;
-        const int step[2] = {patch_step(c, 0), patch_step(c, 1)};
-        const Ints total =
-            patch_total(sums->entry + SUMS_MARGIN + c * SUMS_SIZE, index, step, patch_size(c));
-        lane_accumulate(target + (c - first) * grid->current.size,
-                        lane_select(wanted, total, lane_ints(0)));
+        int offset[4], *row = target + (c - first) * grid->current.size;
+        if (LANES > 1) lane_prefetch(row + rows_ahead(&grid->current), 1);
+        patch_offsets(c, 0, offset);
+        const Ints total = patch_total(sums->entry, SUMS_MARGIN + c * SUMS_SIZE + index, offset,
+                                       patch_start(c), patch_start(c) + patch_size(c));
+        lane_accumulate(row, lane_select(wanted, total, lane_ints(0)));
       }
     }
   }
