@@ -73,13 +73,34 @@ KERNEL_INLINE void atomic_max(float *target, float value) {
     ;
 }
 
+// Each thread has a stretch of the teams, whose cells then stay in its cache from step to step.
+typedef struct {
+  _Alignas(128) int64_t next;
+  int64_t end;
+} TeamStretch;
+
+// Gives -1 once all are taken. A thread that has `finished` its own stretch helps with the others.
+static inline int64_t take_team(TeamStretch *stretches, int count, int *finished) {
+  for (; *finished < count; ++*finished) {
+    TeamStretch *stretch = &stretches[(omp_get_thread_num() + *finished) % count];
+    const int64_t index = __atomic_fetch_add(&stretch->next, 1, __ATOMIC_RELAXED);
+    if (index < stretch->end) return index;
+  }
+  return -1;
+}
+
 #define TEAM_KERNEL(name, Args)                                                                    \
   TEAM_BODY(name, Args);                                                                           \
   void FOR_THIS_DIM(name)(const Args *args, int64_t teams) {                                       \
-    _Pragma("omp parallel if (teams > 1)") {                                                       \
+    const int threads = teams > 1 ? omp_get_max_threads() : 1;                                     \
+    TeamStretch stretches[threads];                                                                \
+    for (int k = 0; k < threads; k++)                                                              \
+      stretches[k] = (TeamStretch){teams * k / threads, teams * (k + 1) / threads};                \
+    _Pragma("omp parallel if (threads > 1)") {                                                     \
       const Args own = *args; /* which no store can alias */                                       \
-      _Pragma("omp for schedule(dynamic) nowait") for (int64_t t = 0; t < teams; t++)              \
-          name##_body(&own, (Team){t, teams});                                                     \
+      int finished = 0;                                                                            \
+      for (int64_t t; (t = take_team(stretches, threads, &finished)) >= 0;)                        \
+        name##_body(&own, (Team){t, teams});                                                       \
     }                                                                                              \
   }                                                                                                \
   TEAM_BODY(name, Args)
