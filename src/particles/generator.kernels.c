@@ -77,47 +77,71 @@ GENERATOR_KERNEL(sample_wave, WaveSample) {
   }
 }
 
-// The `ordinal`-th particle of a cell. Its place does not depend on the species. A fractional
-// count is rounded at random, so that the mean density is right.
-KERNEL_INLINE Particle create_particle(const PlasmaLoad *load, int species, int64_t cell_index,
-                                       int ordinal) {
-  const Recipe *recipe = &load->recipe;
-  Particle particle = particle_blank(NO_SPECIES);
-  box_cell(&load->box, cell_index, DIM, particle.cell);
-  const uint64_t place = grid_fixed_cell_number(&load->grid, particle.cell);
-  double uniform[4], x[3] = {0, 0, 0};
+// What the particles of a cell share.
+typedef struct {
+  int index; // among those of the launch
+  int cell[3];
+  uint64_t place;
+  int count;
+  double first_pick;
+  uint32_t first_level;
+} CellDraw;
 
-  Random random = random_stream(recipe->seed, DRAW_CELL_COUNT, 0, place, 0);
+// A fractional count is rounded at random, so that the mean density is right.
+KERNEL_INLINE CellDraw draw_cell(const PlasmaLoad *load, int index) {
+  CellDraw draw;
+  draw.index = index;
+  box_cell(&load->box, load->first_cell + index, DIM, draw.cell);
+  draw.place = grid_fixed_cell_number(&load->grid, draw.cell);
+  double uniform[4];
+  Random random = random_stream(load->recipe.seed, DRAW_CELL_COUNT, 0, draw.place, 0);
   random_uniforms(&random, uniform);
-  const int count = (int)(load->per_cell + uniform[0]);
-  if (ordinal >= count) return particle;
-  const double pick = (ordinal + uniform[1]) / count;
-  // NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): some generators have no use for it
-  const Thinning thinning = {
-      (double)load->step * recipe->dt,
-      recipe->density_bound * even_uniform((uint32_t)(uniform[2] * 0x1p32), ordinal), INFINITY};
+  draw.count = (int)(load->per_cell + uniform[0]);
+  draw.first_pick = uniform[1];
+  draw.first_level = (uint32_t)(uniform[2] * 0x1p32);
+  return draw;
+}
 
-  random = random_stream(recipe->seed, DRAW_CELL_PLACE, 0, place, ordinal);
+// The `ordinal`-th particle of each species in a cell, `stride` entries apart. They share a place.
+KERNEL_INLINE void create_particles(const PlasmaLoad *load, const CellDraw *draw, int ordinal,
+                                    Particle *entry, int64_t stride) {
+  const Recipe *recipe = &load->recipe;
+  const double pick = (ordinal + draw->first_pick) / draw->count;
+  // NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): some generators have no use for it
+  const Thinning thinning = {(double)load->step * recipe->dt,
+                             recipe->density_bound * even_uniform(draw->first_level, ordinal),
+                             INFINITY};
+  Particle particle = particle_blank(NO_SPECIES);
+  double uniform[4], x[3] = {0, 0, 0};
+  Random random = random_stream(recipe->seed, DRAW_CELL_PLACE, 0, draw->place, ordinal);
   random_uniforms(&random, uniform);
   EACH (a, DIM) {
+    particle.cell[a] = draw->cell[a];
     particle.fraction[a] = (int)(uniform[a] * ONE_CELL);
     x[a] = place_along(&recipe->setup, &load->grid, recipe->dx, a, particle.cell[a], uniform[a]);
   }
-
-  if (HAS_DENSITY && !(species_at(recipe, &load->store, x, thinning) >> species & 1))
-    return particle;
-  Population gas;
-  if (HAS_UPSTREAM_PLASMA && load->step > 0)
-    gas = upstream_plasma_at(&recipe->setup, species, x, thinning.time);
-  else
-    gas = plasma(&recipe->setup, species, x, pick);
-  gas = checked_gas(gas, load->store.tally);
-  random = random_stream(recipe->seed, DRAW_CELL_MOMENTUM, species, place, ordinal);
-  sample_in_volume(&random, &gas, recipe->setup.mass[species], particle.u);
-  particle.species = (int16_t)species;
   const int64_t along_x = (particle.cell[0] + load->grid.moved) * load->most_per_cell + ordinal;
-  particle.id = particle_id(species, false, grid_place_number(&load->grid, along_x, particle.cell));
-  return particle;
+  const unsigned present = ordinal >= draw->count ? 0
+                           : HAS_DENSITY          ? species_at(recipe, &load->store, x, thinning)
+                                                  : ~0U;
+
+  for (int s = 0; s < load->store.species_count; s++, entry += stride) {
+    if (!(present >> s & 1)) {
+      entry->species = NO_SPECIES;
+      continue;
+    }
+    Population gas;
+    if (HAS_UPSTREAM_PLASMA && load->step > 0)
+      gas = upstream_plasma_at(&recipe->setup, s, x, thinning.time);
+    else
+      gas = plasma(&recipe->setup, s, x, pick);
+    gas = checked_gas(gas, load->store.tally);
+    random = random_stream(recipe->seed, DRAW_CELL_MOMENTUM, s, draw->place, ordinal);
+    sample_in_volume(&random, &gas, recipe->setup.mass[s], particle.u);
+    particle.species = (int16_t)s;
+    particle.id = particle_id(s, false, grid_place_number(&load->grid, along_x, particle.cell));
+    *entry = particle;
+  }
 }
 
 GENERATOR_KERNEL(load_plasma, PlasmaLoad) {
@@ -125,15 +149,19 @@ GENERATOR_KERNEL(load_plasma, PlasmaLoad) {
   const int64_t entries = args->cell_count * args->most_per_cell;
   if (team.index == 0 && team_leader()) *store->transit.count = (int)entries * store->species_count;
 
-  for (int s = 0; s < store->species_count; s++) {
+  CellDraw draw = {-1, {0, 0, 0}, 0, 0, 0, 0};
+  LAUNCH_EACH (i, entries) {
+    const int cell = (int)i / args->most_per_cell, ordinal = (int)i % args->most_per_cell;
+    if (TEAM_SIZE > 1 || cell != draw.index) draw = draw_cell(args, cell);
+    create_particles(args, &draw, ordinal, store->transit.particles + i, entries);
+  }
+  for (int s = 0; s < store->species_count && args->step > 0; s++) {
     Flow flow = {0, {{0, 0, 0}}};
-    LAUNCH_EACH (i, entries) {
-      const int cell = (int)i / args->most_per_cell, ordinal = (int)i % args->most_per_cell;
-      const Particle particle = create_particle(args, s, args->first_cell + cell, ordinal);
-      store->transit.particles[s * entries + i] = particle;
-      if (args->step > 0 && particle.species != NO_SPECIES)
-        flow_add(&flow, particle_kinetic(&particle), store->tally);
+    LAUNCH_EACH (i, entries) { // the member's own again
+      const Particle *particle = &store->transit.particles[s * entries + i];
+      if (particle->species != NO_SPECIES)
+        flow_add(&flow, particle_kinetic(particle), store->tally);
     }
-    if (args->step > 0) team_add_to_flow(&store->tally->flows.entered[s], &flow);
+    team_add_to_flow(&store->tally->flows.entered[s], &flow);
   }
 }
