@@ -83,7 +83,8 @@ static BinAxis aim_axis(const Histogram *histogram, int a, const Deck *run, doub
 }
 
 static double frame_velocity(Frame frame, const Deck *deck, const Shock *shock) {
-  if (frame == FRAME_UPSTREAM) return -deck->drift_ux / hypot(1, deck->drift_ux);
+  const Setup setup = deck_setup(deck);
+  if (frame == FRAME_UPSTREAM) return -upstream_speed(&setup);
   return frame == FRAME_SHOCK ? shock->speed : 0;
 }
 

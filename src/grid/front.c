@@ -46,7 +46,7 @@ Front front_at(const Deck *deck, int64_t step) {
 }
 
 double inflow_speed(const Deck *deck) {
-  return deck->drift_ux / sqrt(1 + deck->drift_ux * deck->drift_ux) * deck->dt / deck->dx;
+  return upstream_speed(&(Setup){.drift_ux = deck->drift_ux}) * deck->dt / deck->dx;
 }
 
 double plasma_length(const Deck *deck, int64_t step) {
