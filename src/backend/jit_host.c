@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,8 +49,8 @@ JitResult jit_compile_host(const JitSource *source) {
              compiler, error ? strerror(error) : strsignal(WTERMSIG(status)));
     return result;
   }
-  result.messages = bytes_read(log.text);
-  if (status == 0) result.code = bytes_read(library.text);
+  result.messages = bytes_read(log.text, INT_MAX);
+  if (status == 0) result.code = bytes_read(library.text, INT_MAX);
   return result;
 }
 

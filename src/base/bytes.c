@@ -4,7 +4,6 @@
 #include "base/report.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,13 +15,12 @@ Bytes bytes_create(size_t size) {
   return bytes;
 }
 
-Bytes bytes_read(const char *path) {
+Bytes bytes_read(const char *path, int most) {
   struct stat status;
-  if (stat(path, &status) != 0) return (Bytes){0};
-  errno = EFBIG; // for one message of MPI
-  FILE *file = status.st_size <= INT_MAX ? fopen(path, "rb") : NULL;
+  FILE *file = stat(path, &status) == 0 ? fopen(path, "rb") : NULL;
   if (!file) return (Bytes){0};
-  Bytes bytes = bytes_create((size_t)status.st_size);
+  Bytes bytes =
+      bytes_create((size_t)(S_ISREG(status.st_mode) ? min_long(status.st_size, most) : most));
   bytes.size = fread(bytes.data, 1, bytes.size, file);
   const int error = ferror(file) ? errno : 0;
   fclose(file);
@@ -40,9 +38,9 @@ Bytes bytes_share(Bytes bytes) {
   return bytes;
 }
 
-Bytes bytes_share_file(const char *what, const char *path) {
+Bytes bytes_share_file(const char *what, const char *path, int most) {
   const bool reads = this_rank() == 0;
-  const Bytes bytes = reads ? bytes_read(path) : (Bytes){0};
+  const Bytes bytes = reads ? bytes_read(path, most) : (Bytes){0};
   refuse_if_any(reads && !bytes.data, "cannot read %s %s: %s", what, path, strerror(errno));
   return bytes_share(bytes);
 }

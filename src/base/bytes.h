@@ -11,11 +11,11 @@ typedef struct {
 // Zeroed.
 C_LINKAGE Bytes bytes_create(size_t size);
 
-// With no data if the file cannot be read, and the cause in errno.
-C_LINKAGE Bytes bytes_read(const char *path);
+// The first `most` of a file or a pipe. With no data if it cannot be read, and the cause in errno.
+C_LINKAGE Bytes bytes_read(const char *path, int most);
 
 // Collective. Gives every rank those of rank 0.
 C_LINKAGE Bytes bytes_share(Bytes bytes);
 
 // Collective. Rank 0 reads the file for all, or the program ends with STATUS_BAD_INPUT.
-C_LINKAGE Bytes bytes_share_file(const char *what, const char *path);
+C_LINKAGE Bytes bytes_share_file(const char *what, const char *path, int most);

@@ -1,46 +1,35 @@
 // The deck's way into a parallel run: one rank reads the file, and all parse the same text.
+#include "base/bytes.h"
 #include "base/ranks.h"
 #include "base/report.h"
 #include "deck/edits.h"
 #include "deck/parse.h"
 
-#include <errno.h>
-#include <string.h>
+#include <stdlib.h>
 
-// Returns the size, or minus the error number. One byte past the limit shows an overlong file.
-static int load(const char *path, char text[MAX_DECK_BYTES + 2]) {
-  FILE *file = fopen(path, "rb");
-  if (!file) return -errno;
-  const int size = (int)fread(text, 1, MAX_DECK_BYTES + 1, file);
-  const int result = ferror(file) ? -errno : size;
-  fclose(file);
-  return result;
-}
-
-// Collective. The text lasts until the next call.
-static DeckSource share(const char *path) {
-  static char text[MAX_DECK_BYTES + 2];
-  int size = this_rank() == 0 ? load(path, text) : 0;
-  MPI_Bcast(&size, 1, MPI_INT, 0, MPI_COMM_WORLD);
-  if (size < 0)
-    fail_together(STATUS_BAD_INPUT, "cannot read the deck %s: %s", path, strerror(-size));
-  MPI_Bcast(text, size, MPI_CHAR, 0, MPI_COMM_WORLD);
-  text[size] = '\0';
-  return (DeckSource){.path = path, .text = text, .size = (size_t)size};
+// Collective. One byte past the limit shows an overlong file.
+static Bytes share(const char *path) {
+  return bytes_share_file("the deck", path, MAX_DECK_BYTES + 1);
 }
 
 void deck_read_saved(Deck *deck, const char *path) {
-  deck_parse_saved(deck, path, share(path).text);
+  const Bytes file = share(path);
+  deck_parse_saved(deck, path, file.data);
+  free(file.data);
 }
 
 void deck_read(Deck *deck, const char *path, const char *const *overrides, int override_count,
                int ranks) {
   Messages messages;
-  DeckSource source = share(path);
-  source.overrides = overrides;
-  source.override_count = override_count;
-  source.ranks = ranks;
+  const Bytes file = share(path);
+  const DeckSource source = {.path = path,
+                             .text = file.data,
+                             .size = file.size,
+                             .overrides = overrides,
+                             .override_count = override_count,
+                             .ranks = ranks};
   const bool good = deck_parse(deck, &source, &messages);
+  free(file.data);
   for (int i = 0; i < messages.count && this_rank() == 0; i++)
     message_print(&messages.item[i], stderr);
   if (!good) finish(STATUS_BAD_INPUT);

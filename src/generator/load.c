@@ -71,7 +71,10 @@ static void check_names(const char *path, const Problem *problem) {
 }
 
 void generator_load(const char *path) {
-  const Bytes file = bytes_share_file("the generator", path);
+  enum { TOO_LARGE = 1 << 28 };
+  const Bytes file = bytes_share_file("the generator", path, TOO_LARGE);
+  refuse_if_any(file.size == TOO_LARGE, "%s is too large for a generator; is it the right file?",
+                path);
   const char *ending = strrchr(path, '.');
   if (ending && strcmp(ending, ".c") == 0)
     source_path = path;
