@@ -71,6 +71,35 @@ KERNEL_INLINE bool store_broken(const Store *store) {
   return store->tally->faults & (FAULT_POOL_EMPTY | FAULT_TILE_FULL);
 }
 
+// A shard of the tile that holds one of this rank's cells. Values of `draw` spread evenly over
+// them.
+KERNEL_INLINE Shard shard_of_cell(const Store *store, const int cell[3], unsigned draw) {
+  int tile[3];
+  Shard shard;
+  EACH (a, 3) {
+    tile[a] = a < DIM ? (cell[a] + store->tile_lead[a]) >> store->tile_bits[a] : 0;
+    shard.corner[a] = a < DIM ? (tile[a] << store->tile_bits[a]) - store->tile_lead[a] : 0;
+  }
+  const uint64_t scattered = draw * SCATTER;
+  shard.first_list = store_list(store, tile, (int)(scattered * (unsigned)store->shards >> 32), 0);
+  return shard;
+}
+
+// Lengthens a list by 1 to PAGE_SLOTS slots, and returns the first. They may be filled only in a
+// later launch, so that no member ever waits for another to find it a page.
+KERNEL_INLINE int list_claim(const Store *store, int64_t list, int count) {
+  const int first = atomic_add(&store->count[list], count);
+  const unsigned last = (unsigned)first + (unsigned)count - 1;
+  if ((int)(last % PAGE_SLOTS) >= count) return first;
+
+  const int top = atomic_add(store->free_count, -1) - 1;
+  if (top < 0 || (int)(last / PAGE_SLOTS) >= store->table_width)
+    atomic_or(&store->tally->faults, top < 0 ? FAULT_POOL_EMPTY : FAULT_TILE_FULL);
+  else
+    list_pages(store, list)[last / PAGE_SLOTS] = store->free_pages[top];
+  return first;
+}
+
 KERNEL_INLINE int queue_length(const Queue *queue) {
   return min_int(*queue->count, queue->capacity);
 }
