@@ -1,9 +1,11 @@
 """What a user waits for outside the step, on a small and a large run."""
 
+import mmap
 import os
 import shutil
 import sys
 import time
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from benchmarks.runner import Case, Keys, Runner, row, run_command, scratch, tab
 
 SERIES = ("fields", "phase_space", "particles", "spectra", "profiles")
 CHUNK = 8 << 20  # bytes at a time in a plain write or read
+ROUNDS = 5  # of each write and read, of which the fastest counts
 MOMENTS = ["T00", "V", "Tpar_2", "Tperp_2"]
 
 
@@ -35,42 +38,73 @@ def evict(path: Path) -> None:
         os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
+def settle(size: int) -> None:
+    """Gives each timed write or read of `size` bytes the same start: an idle disk, and free memory
+    that has been in use. A virtual machine's first touch of a page can cost more than the disk."""
+    os.sync()
+    with mmap.mmap(-1, min(4 * size, 2 << 30), mmap.MAP_PRIVATE) as memory:
+        with suppress(OSError):  # the page cache takes large blocks where the system has them
+            memory.madvise(mmap.MADV_HUGEPAGE)
+        touch(memory)
+
+
+def touch(memory: mmap.mmap) -> None:
+    memory[:: mmap.PAGESIZE] = bytes(-(-len(memory) // mmap.PAGESIZE))
+
+
 def plain_write(path: Path, size: int) -> float:
     """Seconds to put as many bytes safely on the same disk."""
     chunk = memoryview(os.urandom(CHUNK))
+    settle(size)
     start = time.perf_counter()
-    with open(path, "wb", buffering=0) as file:
+    with open(path, "xb", buffering=0) as file:
         for done in range(0, size, CHUNK):
             file.write(chunk[: size - done])
         os.fsync(file.fileno())
-    return time.perf_counter() - start
+    seconds = time.perf_counter() - start
+    path.unlink()
+    return seconds
 
 
 def plain_read(path: Path) -> float:
-    evict(path)
-    chunk = bytearray(CHUNK)
-    start = time.perf_counter()
-    with open(path, "rb", buffering=0) as file:
-        while file.readinto(chunk):
-            pass
-    return time.perf_counter() - start
+    with mmap.mmap(-1, CHUNK, mmap.MAP_PRIVATE) as chunk:
+        touch(chunk)  # as Foreshock has its own buffers before its clock starts
+        evict(path)
+        settle(path.stat().st_size)
+        start = time.perf_counter()
+        with open(path, "rb", buffering=0) as file:
+            while file.readinto(chunk):
+                pass
+        return time.perf_counter() - start
+
+
+def checkpoint_round(runner: Runner, case: Case, folder: Path, saved: Path) -> list[float]:
+    """Seconds for a plain read and write, and those of a restart that ends in a new checkpoint."""
+    size = saved.stat().st_size
+    plain = [plain_read(saved), plain_write(folder / "plain", size)]
+    evict(saved)
+    settle(size)
+    summary = runner.run_in(folder, case, "--restart").summary
+    for path in {*saved.parent.iterdir(), folder / "run" / "summary.json"} - {saved}:
+        path.unlink()
+    return [*plain, summary["load_seconds"], summary["stage_seconds"]["checkpoint"]]
 
 
 def checkpoint_costs(runner: Runner, case: Case) -> dict[str, float]:
-    """Both reads start with the file out of the page cache."""
+    """Both writes end in a flush, and both reads start with the file out of the page cache."""
+    case = case.edited({"checkpoint.keep": -1})
     with scratch() as folder:
-        written = runner.run_in(folder, case.edited({"checkpoint.keep": 1}))
+        runner.run_in(folder, replace(case, steps=0))
         [saved] = (folder / "run" / "checkpoints").glob("*.h5")
-        size, write = saved.stat().st_size, written.summary["stage_seconds"]["checkpoint"]
-        plain = plain_write(folder / "plain", size), plain_read(saved)
-        evict(saved)
-        read = runner.run_in(folder, case.lasting(5), "--restart").summary["load_seconds"]
+        size = saved.stat().st_size
+        rounds = [checkpoint_round(runner, case, folder, saved) for _ in range(ROUNDS)]
+    least_read, least_write, read, write = map(min, zip(*rounds, strict=True))
     return {
         "checkpoint, MB": size / 1e6,
         "writing it, ms": 1e3 * write,
-        "speed over a plain write": plain[0] / write,
+        "speed over a plain write": least_write / write,
         "reading it, ms": 1e3 * read,
-        "speed over a plain read": plain[1] / read,
+        "speed over a plain read": least_read / read,
     }
 
 
