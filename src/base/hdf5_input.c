@@ -1,6 +1,10 @@
 #include "base/hdf5_input.h"
 
+#include "base/types.h"
+
+#include <errno.h>
 #include <fcntl.h>
+#include <unistd.h>
 
 // HDF5 refuses the negative handle of an earlier failure, so calls need no guards.
 static hid_t noted(Hdf5Input *input, hid_t result) {
@@ -9,13 +13,16 @@ static hid_t noted(Hdf5Input *input, hid_t result) {
 }
 
 Hdf5Input input_open(const char *path) {
-  Hdf5Input input = {0};
+  Hdf5Input input = {.path = path};
   hdf5_start();
   const hid_t access = noted(&input, H5Pcreate(H5P_FILE_ACCESS));
   noted(&input, H5Pset_fapl_sec2(access));
   noted(&input, H5Pset_fclose_degree(access, H5F_CLOSE_STRONG));
   input.file = noted(&input, H5Fopen(path, H5F_ACC_RDONLY, access));
   H5Pclose(access);
+  void *descriptor;
+  if (!input.failed && H5Fget_vfd_handle(input.file, H5P_DEFAULT, &descriptor) >= 0)
+    posix_fadvise(*(int *)descriptor, 0, 0, POSIX_FADV_SEQUENTIAL);
   return input;
 }
 
@@ -60,14 +67,45 @@ void input_read(Hdf5Input *input, const Dataset *dataset, const int64_t *start,
   H5Sclose(spaces.in_memory);
 }
 
-void input_expect(const Hdf5Input *input, const Dataset *dataset, int64_t first, int64_t rows) {
+Table table_open(Hdf5Input *input, const char *name, ValueType type, int width) {
+  Table table = {input_dataset(input, name, type, 2), width, .descriptor = -1};
+  const hid_t id = table.dataset.node.id, space = H5Dget_space(id), stored = H5Dget_type(id);
   hsize_t shape[H5S_MAX_RANK] = {0};
-  const hid_t space = H5Dget_space(dataset->node.id);
-  H5Sget_simple_extent_dims(space, shape, NULL);
+  const haddr_t offset = H5Dget_offset(id);
+  const hsize_t limit = (hsize_t)1 << 52; // so that no offset overflows
+  // Whether the file holds the very bytes that are wanted, in one piece.
+  const bool plain = H5Sget_simple_extent_dims(space, shape, NULL) == 2 && shape[0] < limit &&
+                     shape[1] == (hsize_t)width && offset < limit &&
+                     H5Tequal(stored, native_type(type)) > 0;
+  H5Tclose(stored);
   H5Sclose(space);
-  void *descriptor;
-  if (shape[0] == 0 || H5Fget_vfd_handle(input->file, H5P_DEFAULT, &descriptor) < 0) return;
-  const hsize_t row = H5Dget_storage_size(dataset->node.id) / shape[0];
-  posix_fadvise(*(int *)descriptor, (off_t)(H5Dget_offset(dataset->node.id) + first * row),
-                (off_t)(rows * row), POSIX_FADV_WILLNEED);
+  if (!plain) return table;
+  table.offset = (int64_t)offset;
+  table.rows = (int64_t)shape[0];
+  table.row_bytes = width * (int64_t)H5Tget_size(native_type(type));
+  table.descriptor = open(input->path, O_RDONLY | O_CLOEXEC);
+  posix_fadvise(table.descriptor, 0, 0, POSIX_FADV_SEQUENTIAL);
+  return table;
+}
+
+static bool read_bytes(int descriptor, char *to, int64_t bytes, int64_t offset) {
+  for (int64_t done = 0, got; done < bytes; done += max_long(got, 0)) {
+    got = pread(descriptor, to + done, (size_t)(bytes - done), offset + done);
+    if (got == 0 || (got < 0 && errno != EINTR)) return false;
+  }
+  return true;
+}
+
+void table_read(Hdf5Input *input, const Table *table, int64_t first, int64_t rows, void *values) {
+  if (table->descriptor < 0)
+    input_read(input, &table->dataset, (int64_t[]){first, 0}, (int64_t[]){rows, table->width},
+               values);
+  else
+    input->failed |= first < 0 || first > table->rows - rows ||
+                     !read_bytes(table->descriptor, values, rows * table->row_bytes,
+                                 table->offset + first * table->row_bytes);
+}
+
+void table_close(const Table *table) {
+  if (table->descriptor >= 0) close(table->descriptor);
 }

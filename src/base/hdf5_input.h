@@ -5,6 +5,7 @@
 #include "base/hdf5_file.h"
 
 typedef struct {
+  const char *path; // the caller's
   hid_t file;
   bool failed;
 } Hdf5Input;
@@ -23,5 +24,15 @@ Dataset input_dataset(Hdf5Input *input, const char *name, ValueType type, int ra
 void input_read(Hdf5Input *input, const Dataset *dataset, const int64_t *start,
                 const int64_t *count, void *values);
 
-// Only a hint to the system, that these rows of a dataset will soon be read.
-void input_expect(const Hdf5Input *input, const Dataset *dataset, int64_t first, int64_t rows);
+// A dataset of two axes whose rows are read in long runs. The system reads ahead well only for one
+// stream to a descriptor, so each table has its own.
+typedef struct {
+  Dataset dataset;
+  int width;
+  int descriptor; // -1 where HDF5 must do the reading
+  int64_t offset, rows, row_bytes;
+} Table;
+
+Table table_open(Hdf5Input *input, const char *name, ValueType type, int width);
+void table_read(Hdf5Input *input, const Table *table, int64_t first, int64_t rows, void *values);
+void table_close(const Table *table);

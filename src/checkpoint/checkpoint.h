@@ -38,7 +38,8 @@ typedef struct {
 
 typedef struct {
   Header header;
-  int64_t *load; // the particles in each of this rank's planes along x
+  int64_t *load; // on the device: the particles in each of this rank's planes along x
+  int *counts;   // on the host, of every list
 } CheckpointWriter;
 
 void checkpoint_writer_create(CheckpointWriter *writer, Memory *memory,
@@ -46,7 +47,7 @@ void checkpoint_writer_create(CheckpointWriter *writer, Memory *memory,
 
 // The file appears once it is whole and on the disk.
 void checkpoint_write(CheckpointWriter *writer, const char *path, const Simulation *simulation,
-                      Output *output);
+                      const Output *output);
 
 typedef enum {
   FLAW_NONE,

@@ -3,23 +3,6 @@
 #include "fields/yee.h"
 #include "particles/pages.h"
 
-KERNEL_INLINE double *buffered(const FieldCopy *copy, const int cell[3], int lane) {
-  int64_t index = lane;
-  EACH (a, DIM)
-    index = (a ? index * box_size(&copy->piece, a) : index) + cell[a] - copy->piece.lo[a];
-  return copy->buffer + index;
-}
-
-CELL_KERNEL(save_field, FieldCopy) {
-  const real *values = field_at(&args->fields, args->component, cell);
-  for (int l = 0; l < lanes; l++) *buffered(args, cell, l) = values[l];
-}
-
-CELL_KERNEL(restore_field, FieldCopy) {
-  real *values = field_at(&args->fields, args->component, cell);
-  for (int l = 0; l < lanes; l++) values[l] = (real)*buffered(args, cell, l);
-}
-
 CELL_KERNEL(add_charge_to_ex, Fields) {
   real *ex = field_at(args, FIELD_E, cell);
   lane_store(ex, lane_load(ex) + args->field_per_quantum * filtered_sum(args, 0, cell), lanes);

@@ -1,6 +1,6 @@
 #include "checkpoint/format.h"
 
-#include <string.h>
+#include "checkpoint/checksum.h"
 
 _Static_assert(sizeof(Supply) == 2 * 8 && sizeof(Flow) == 4 * 8 &&
                    sizeof(Flows) == (MAX_SPECIES * 17 + 9) * 8 && sizeof(Travel) == 3 * 8,
@@ -35,13 +35,7 @@ const HeaderEntry header_entries[] = {
 };
 
 uint64_t checksum_words(const void *words, int64_t first, int64_t count) {
-  uint64_t sum = 0;
-  for (int64_t i = 0; i < count; i++) {
-    uint64_t word;
-    memcpy(&word, (const char *)words + i * sizeof word, sizeof word);
-    sum += checksum_term(first + i, word);
-  }
-  return sum;
+  return checksum_values(words, false, first, 0, count, 1);
 }
 
 uint64_t checksum_of_ranks(uint64_t own) {
@@ -56,7 +50,8 @@ uint64_t header_checksum(const Header *header) {
     sum += checksum_words((const char *)header + entry->offset, index, entry_words(entry, header));
     index += entry_words(entry, header);
   }
-  for (const char *c = header->deck; *c; c++) sum += checksum_term(index++, (unsigned char)*c);
+  for (const char *c = header->deck; *c; c++)
+    sum += checksum_words(&(uint64_t){(unsigned char)*c}, index++, 1);
   return sum;
 }
 
@@ -64,15 +59,6 @@ Slab slab_of(const Box *piece) {
   Slab slab;
   for (int a = 0; a < 3; a++) slab.start[a] = piece->lo[a], slab.count[a] = box_size(piece, a);
   return slab;
-}
-
-uint64_t checksum_field(const Grid *grid, const Box *piece, const double *values) {
-  uint64_t sum = 0;
-  for (int64_t x = piece->lo[0]; x < piece->hi[0]; x++)
-    for (int64_t y = piece->lo[1]; y < piece->hi[1]; y++)
-      for (int64_t z = piece->lo[2]; z < piece->hi[2]; z++)
-        sum += checksum_real_term((x * grid->cells[1] + y) * grid->cells[2] + z, *values++);
-  return sum;
 }
 
 const char *field_name(int component) {

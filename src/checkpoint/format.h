@@ -7,9 +7,6 @@
 
 enum { FORMAT_VERSION = 2 };
 
-// Particles are indexed and checked in blocks of at most this many.
-enum { BLOCK_PARTICLES = 8192 };
-
 // A row of an index: a rank's blocks, or a block's particles.
 typedef struct {
   int64_t lo[3], hi[3]; // the cells that they lie in
@@ -20,29 +17,7 @@ typedef struct {
 
 enum { SPAN_WORDS = sizeof(Span) / sizeof(int64_t) };
 
-// The datasets of one species.
-typedef struct {
-  Dataset position, u, blocks, parts;
-} SpeciesData;
-
-// A row of `position` has a word for each axis, and then a tracked particle's id.
-static inline int position_width(const Store *store, int species) {
-  return store->grid.dim + store_tracks(store, species);
-}
-
-// A checksum is the sum of these terms over an array, so ranks can take any part of it.
-static inline uint64_t checksum_term(int64_t index, uint64_t word) {
-  return hash_add((uint64_t)index * 0x9e3779b97f4a7c15U, word);
-}
-
-// A real counts as the double that it equals, whatever the precision it is stored in.
-static inline uint64_t checksum_real_term(int64_t index, double value) {
-  uint64_t word;
-  __builtin_memcpy(&word, &value, sizeof word);
-  return checksum_term(index, word);
-}
-
-// Of 64-bit values that stand from `first` on in their array.
+// Of 64-bit values that stand from `first` on in their array; see checkpoint/checksum.h.
 uint64_t checksum_words(const void *words, int64_t first, int64_t count);
 
 static inline uint64_t span_checksum(const Span *span) {
@@ -57,7 +32,6 @@ typedef struct {
   int64_t start[3], count[3];
 } Slab;
 Slab slab_of(const Box *piece);
-uint64_t checksum_field(const Grid *grid, const Box *piece, const double *values);
 const char *field_name(int component);
 
 // The header's numbers, as attributes of 64-bit values.

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 static uint64_t origin_checksum(const Origin *origin) {
-  return checksum_term(0, origin->digest) + checksum_term(1, (uint64_t)origin->loaded);
+  return checksum_words((uint64_t[]){origin->digest, (uint64_t)origin->loaded}, 0, 2);
 }
 
 static Origin origin_of(const Deck *deck) {

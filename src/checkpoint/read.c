@@ -1,12 +1,13 @@
-// Each rank reads on its own, and only what overlaps its cells. No particle is stored before its
-// block has passed its checksum.
+// Each rank reads on its own, and only what overlaps its cells. Values are stored as they come,
+// which is safe whatever their bits, and the checksums then decide whether they may be used.
 #include "base/hdf5_input.h"
 #include "base/ranks.h"
 #include "checkpoint/averages.h"
+#include "checkpoint/buffer.h"
 #include "checkpoint/format.h"
-#include "checkpoint/kernels.h"
 #include "checkpoint/lengthen.h"
 #include "deck/edits.h"
+#include "generator/load.h"
 #include "particles/generator.h"
 
 #include <inttypes.h>
@@ -103,29 +104,46 @@ static Flaw place_cuts(Hdf5Input *input, const Header *header, Front front, Simu
   return flaw;
 }
 
+// The file has the cells that the solver updates. Those around them keep their initial fields.
+static void start_unsaved_fields(const Deck *deck, const Fields *fields) {
+  const Box saved = fields_update_box(fields, 0, 0);
+  Box rest = fields_storage(fields);
+  for (int a = 0; a < fields->grid.dim; a++) {
+    const int first = clamp_int(saved.lo[a], rest.lo[a], rest.hi[a]);
+    const int end = clamp_int(saved.hi[a], first, rest.hi[a]);
+    FieldStart below = {fields->grid, *fields, generator_recipe(deck), rest}, above = below;
+    below.box.hi[a] = rest.lo[a] = first;
+    above.box.lo[a] = rest.hi[a] = end;
+    generator_of(deck)->start_fields(&below, device_teams());
+    generator_of(deck)->start_fields(&above, device_teams());
+  }
+}
+
+static ValueType real_type(const Buffer *buffer) { return buffer->floats ? VALUE_F32 : VALUE_F64; }
+
 // Returns the checksum of this rank's part.
 static uint64_t read_field(Hdf5Input *input, const Fields *fields, int component,
-                           const Staging *staging) {
-  const Dataset dataset = input_dataset(input, field_name(component), VALUE_F64, fields->grid.dim);
-  const Box own = fields_update_box(fields, 0, 0);
-  FieldCopy copy = {fields->grid, *fields, component, .buffer = (double *)staging->device};
-  uint64_t checksum = 0;
+                           const Buffer *buffer) {
+  const Dataset dataset =
+      input_dataset(input, field_name(component), real_type(buffer), fields->grid.dim);
+  buffer_clear_sums(buffer);
   for (int64_t index = 0;; index++) {
-    copy.piece = box_piece(&own, staging->bytes / (int64_t)sizeof(double), index);
-    if (box_volume(&copy.piece) == 0) return checksum;
+    const FieldCopy copy = buffer_field_piece(buffer, fields, component, index);
+    const int64_t volume = box_volume(&copy.piece);
+    if (volume == 0) return (uint64_t)buffer_sums(buffer).checksum;
     const Slab slab = slab_of(&copy.piece);
-    input_read(input, &dataset, slab.start, slab.count, staging->host);
-    checksum += checksum_field(&fields->grid, &copy.piece, (const double *)staging->host);
-    device_copy(copy.buffer, staging->host, (size_t)box_volume(&copy.piece) * sizeof(double));
-    restore_field(&copy, copy.piece);
+    input_read(input, &dataset, slab.start, slab.count, buffer_on_host(buffer, copy.buffer.start));
+    buffer_send(buffer, copy.buffer.start, volume * value_bytes(buffer->floats));
+    buffer_sum_field(buffer, &copy);
+    restore_field(&copy, field_runs(&copy));
   }
 }
 
 static Flaw read_fields(Hdf5Input *input, const Header *header, Simulation *simulation,
-                        const Staging *staging) {
+                        const Buffer *buffer) {
   bool sound = true;
   for (int c = 0; c < FIELD_COMPONENTS; c++)
-    sound &= checksum_of_ranks(read_field(input, &simulation->fields, c, staging)) ==
+    sound &= checksum_of_ranks(read_field(input, &simulation->fields, c, buffer)) ==
              header->field_checksum[c];
   exchange_halo(&simulation->exchange, (Cargo){CARGO_FIELDS, simulation->fields.values});
   return verdict(input, sound, FLAW_FIELDS);
@@ -133,21 +151,17 @@ static Flaw read_fields(Hdf5Input *input, const Header *header, Simulation *simu
 
 typedef struct {
   Hdf5Input *input;
-  SpeciesData data;
-  Store *store;
-  const Staging *staging;
+  const Store *store;
+  const Buffer *buffer;
   int species;
-  int64_t taken; // particles
-  int waiting;   // of those, in transit
+  Table position, u, blocks, parts;
+  int64_t first; // of the rows that are to be read next
+  int count;
+  uint64_t checksum; // that the index gives for all rows so far
 } SpeciesReader;
 
 // These return false at the first damage.
 typedef bool SpanReader(SpeciesReader *reader, const Span *span);
-
-static void read_rows(SpeciesReader *reader, const Dataset *dataset, int64_t first, int64_t count,
-                      int width, void *rows) {
-  input_read(reader->input, dataset, (int64_t[]){first, 0}, (int64_t[]){count, width}, rows);
-}
 
 static bool span_overlaps(const Span *span, const Box *own) {
   bool overlaps = true;
@@ -155,104 +169,90 @@ static bool span_overlaps(const Span *span, const Box *own) {
   return overlaps;
 }
 
-// Hands `read` those rows of an index that overlap this rank's cells, after `expect` has seen them.
-static bool read_index(SpeciesReader *reader, const Dataset *index, int64_t first, int64_t count,
-                       SpanReader *expect, SpanReader *read) {
-  const Box *own = &reader->store->grid.own;
+// Hands `read` those rows of an index that overlap this rank's cells.
+static bool read_index(SpeciesReader *reader, const Table *index, int64_t first, int64_t count,
+                       SpanReader *read) {
   Span spans[SPANS_AT_ONCE];
   for (int64_t done = 0, rows; done < count; done += rows) {
     rows = min_long(SPANS_AT_ONCE, count - done);
-    read_rows(reader, index, first + done, rows, SPAN_WORDS, spans);
+    table_read(reader->input, index, first + done, rows, spans);
     for (const Span *span = spans; span < spans + rows; span++) {
       if (reader->input->failed || span->row_checksum != span_checksum(span)) return false;
-      if (expect && span_overlaps(span, own) && !expect(reader, span)) return false;
+      if (span_overlaps(span, &reader->store->grid.own) && !read(reader, span)) return false;
     }
-    for (const Span *span = spans; span < spans + rows; span++)
-      if (span_overlaps(span, own) && !read(reader, span)) return false;
   }
   return true;
 }
 
-static void settle_waiting(SpeciesReader *reader) {
-  device_copy(reader->store->transit.count, &reader->waiting, sizeof reader->waiting);
-  store_settle(reader->store);
-  reader->waiting = 0;
+static void read_batch(SpeciesReader *reader) {
+  const Buffer *buffer = reader->buffer;
+  const Store *store = reader->store;
+  const RowBatch rows = buffer_rows(buffer, store, reader->species, reader->first, reader->count);
+  reader->count = 0;
+  if (rows.count == 0) return;
+  table_read(reader->input, &reader->position, rows.first, rows.count,
+             buffer_on_host(buffer, rows.position));
+  table_read(reader->input, &reader->u, rows.first, rows.count,
+             buffer_on_host(buffer, rows.u.start));
+  if (reader->input->failed) return;
+
+  Claim *claims = buffer_claims(&rows);
+  buffer_send(buffer, rows.position, (char *)claims - (char *)rows.position);
+  const Unpacking unpacking = {
+      store->grid, *store, rows, claims, &buffer->sums->taken, &buffer->sums->checksum};
+  claim_rows(&unpacking, device_teams());
+  place_rows(&unpacking, device_teams());
 }
 
-static void take_particles(SpeciesReader *reader, const Particle *particles, int count) {
-  const Queue *transit = &reader->store->transit;
-  // A CPU settles them while they are in its cache.
-  const int room = device_is_host ? min_int(transit->capacity, BLOCK_PARTICLES) : transit->capacity;
-  for (int done = 0, batch; done < count; done += batch) {
-    batch = min_int(room - reader->waiting, count - done);
-    device_copy(transit->particles + reader->waiting, particles + done,
-                (size_t)batch * sizeof(Particle));
-    reader->waiting += batch;
-    if (reader->waiting == room) settle_waiting(reader);
-  }
-  reader->taken += count;
-}
-
-// The disk fetches a block while earlier ones are worked on.
-static bool expect_block(SpeciesReader *reader, const Span *block) {
-  if (block->count > BLOCK_PARTICLES) return false;
-  input_expect(reader->input, &reader->data.position, block->first, block->count);
-  input_expect(reader->input, &reader->data.u, block->first, block->count);
-  return true;
-}
-
+// Blocks that follow each other in the file are read together.
 static bool read_block(SpeciesReader *reader, const Span *block) {
-  const Grid *grid = &reader->store->grid;
-  const int dim = grid->dim, count = (int)block->count;
-  const int width = position_width(reader->store, reader->species);
-  Particle *particles = (Particle *)reader->staging->host;
-  int64_t *position = (int64_t *)(particles + BLOCK_PARTICLES);
-  double *u = (double *)(position + 4 * BLOCK_PARTICLES);
-  read_rows(reader, &reader->data.position, block->first, count, width, position);
-  read_rows(reader, &reader->data.u, block->first, count, 3, u);
-  const uint64_t checksum = checksum_words(position, width * block->first, width * count) +
-                            checksum_words(u, 3 * block->first, 3 * count);
-  if (reader->input->failed || checksum != block->content_checksum) return false;
-
-  int own = 0;
-  for (int i = 0; i < count; i++) {
-    Particle *particle = &particles[own];
-    *particle = (Particle){.species = (int16_t)reader->species};
-    EACH (a, 3) {
-      const int64_t place = a < dim ? position[width * i + a] : 0;
-      particle->cell[a] = (int)(place >> FRACTION_BITS);
-      particle->fraction[a] = (int)(place & (ONE_CELL - 1));
-      particle->u[a] = (real)u[3 * i + a];
-    }
-    if (width > dim) particle->id = (uint64_t)position[width * i + dim];
-    own += box_contains(&grid->own, particle->cell);
-  }
-  take_particles(reader, particles, own);
+  if (block->first < 0 || block->count < 0 || block->count > BLOCK_PARTICLES) return false;
+  const int capacity = buffer_row_capacity(reader->buffer, reader->store, reader->species);
+  if (block->first - reader->first != reader->count || reader->count + block->count > capacity)
+    read_batch(reader);
+  if (reader->count == 0) reader->first = block->first;
+  reader->count += (int)block->count;
+  reader->checksum += block->content_checksum;
   return true;
 }
 
 static bool read_part(SpeciesReader *reader, const Span *part) {
-  return read_index(reader, &reader->data.blocks, part->first, part->count, expect_block,
-                    read_block);
+  return read_index(reader, &reader->blocks, part->first, part->count, read_block);
 }
 
-static Dataset open_table(Hdf5Input *input, int species, const char *name, ValueType type) {
-  return input_dataset(input, path_of("species_%d/%s", species + 1, name).text, type, 2);
+static Table open_table(Hdf5Input *input, int species, const char *name, ValueType type,
+                        int width) {
+  return table_open(input, path_of("species_%d/%s", species + 1, name).text, type, width);
 }
 
-static Flaw read_particles(Hdf5Input *input, const Header *header, Store *store,
-                           const Staging *staging) {
+// Collective. Returns whether this rank found it sound.
+static bool read_species(Hdf5Input *input, const Header *header, const Store *store, int species,
+                         const Buffer *buffer) {
+  SpeciesReader reader = {
+      input,
+      store,
+      buffer,
+      species,
+      .position = open_table(input, species, "position", VALUE_I64, position_width(store, species)),
+      .u = open_table(input, species, "u", real_type(buffer), 3),
+      .blocks = open_table(input, species, "blocks", VALUE_U64, SPAN_WORDS),
+      .parts = open_table(input, species, "parts", VALUE_U64, SPAN_WORDS)};
+  buffer_clear_sums(buffer);
+  const bool indexed = read_index(&reader, &reader.parts, 0, header->parts, read_part);
+  read_batch(&reader);
+  table_close(&reader.position);
+  table_close(&reader.u);
+  table_close(&reader.blocks);
+  table_close(&reader.parts);
+  const Sums sums = buffer_sums(buffer);
+  return ranks_sum(sums.taken) == header->particles[species] && indexed &&
+         (uint64_t)sums.checksum == reader.checksum;
+}
+
+static Flaw read_particles(Hdf5Input *input, const Header *header, const Store *store,
+                           const Buffer *buffer) {
   bool sound = true;
-  for (int s = 0; s < header->species; s++) {
-    const SpeciesData data = {.position = open_table(input, s, "position", VALUE_I64),
-                              .u = open_table(input, s, "u", VALUE_F64),
-                              .blocks = open_table(input, s, "blocks", VALUE_U64),
-                              .parts = open_table(input, s, "parts", VALUE_U64)};
-    SpeciesReader reader = {input, data, store, staging, s, 0, 0};
-    sound = sound && read_index(&reader, &data.parts, 0, header->parts, NULL, read_part);
-    settle_waiting(&reader);
-    sound &= ranks_sum(reader.taken) == header->particles[s];
-  }
+  for (int s = 0; s < header->species; s++) sound &= read_species(input, header, store, s, buffer);
   return verdict(input, sound, FLAW_PARTICLES);
 }
 
@@ -260,16 +260,14 @@ Flaw checkpoint_load(const char *path, const Header *header, const Deck *saved,
                      Simulation *simulation, Output *output) {
   const Front front = front_at(saved, header->step);
   const bool longer = deck_is_longer(simulation->deck, saved);
-  const Staging *staging = &output->staging;
+  const Buffer buffer = buffer_in(&output->staging, header->real_bytes);
   Hdf5Input input = input_open(path);
-  Flaw flaw = place_cuts(&input, header, front, simulation, staging);
+  Flaw flaw = place_cuts(&input, header, front, simulation, &output->staging);
   simulation_start(simulation);
-  if (longer) {
-    fields_place_layer(&simulation->fields, front);
-    generator_start_fields(simulation->deck, &simulation->fields);
-  }
-  if (!flaw) flaw = read_fields(&input, header, simulation, staging);
-  if (!flaw) flaw = read_particles(&input, header, &simulation->store, staging);
+  fields_place_layer(&simulation->fields, front);
+  start_unsaved_fields(simulation->deck, &simulation->fields);
+  if (!flaw) flaw = read_fields(&input, header, simulation, &buffer);
+  if (!flaw) flaw = read_particles(&input, header, &simulation->store, &buffer);
   if (!flaw) {
     const bool sound = averages_read(&input, header, simulation->deck, saved, &output->histograms);
     flaw = verdict(&input, sound, FLAW_AVERAGES);

@@ -1,19 +1,19 @@
 #include "base/ranks.h"
 #include "checkpoint/averages.h"
+#include "checkpoint/buffer.h"
 #include "checkpoint/format.h"
-#include "checkpoint/kernels.h"
 #include "diagnostics/census.h"
 #include "diagnostics/field_dump.h"
 
 #include <string.h>
 
-enum { MOST_BATCH_BLOCKS = 64 };
-
 void checkpoint_writer_create(CheckpointWriter *writer, Memory *memory,
                               const Simulation *simulation) {
   const Box widest = domain_box_at(&simulation->domain.widest, simulation->domain.place);
   writer->load =
-      memory_take(memory, PURPOSE_OUTPUT, SPACE_PINNED, box_size(&widest, 0), sizeof(int64_t));
+      memory_take(memory, PURPOSE_OUTPUT, SPACE_DEVICE, box_size(&widest, 0), sizeof(int64_t));
+  writer->counts =
+      memory_take(memory, PURPOSE_OUTPUT, SPACE_PINNED, simulation->store.list_count, sizeof(int));
   if (memory->counting) return;
   FILE *text = fmemopen(writer->header.deck, MAX_SAVED_DECK, "w");
   if (text) deck_write(simulation->deck, text);
@@ -21,54 +21,25 @@ void checkpoint_writer_create(CheckpointWriter *writer, Memory *memory,
 }
 
 // Returns the component's checksum.
-static uint64_t write_field(Node root, const Fields *fields, int component,
-                            const Staging *staging) {
+static uint64_t write_field(const Hdf5File *file, const Fields *fields, int component,
+                            const Buffer *buffer) {
   const Grid *grid = &fields->grid;
-  const Box own = fields_update_box(fields, 0, 0);
   const int64_t shape[3] = {fields->walls.end, grid->cells[1], grid->cells[2]};
-  const int64_t capacity = staging->bytes / (int64_t)(sizeof(double) + sizeof(real));
-  double *wide = (double *)staging->host;
-  real *stored = (real *)(wide + capacity);
-  FieldCopy copy = {*grid, *fields, component, .buffer = (double *)staging->device};
-  Dataset dataset = dataset_create(root, field_name(component), VALUE_REAL, grid->dim, shape);
-  uint64_t checksum = 0;
+  Dataset dataset = dataset_create(file->root, field_name(component), VALUE_REAL, grid->dim, shape);
+  buffer_clear_sums(buffer);
   for (int64_t index = 0;; index++) {
-    copy.piece = box_piece(&own, capacity, index);
+    const FieldCopy copy = buffer_field_piece(buffer, fields, component, index);
     const int64_t volume = box_volume(&copy.piece);
     if (ranks_max(volume) == 0) break;
-    save_field(&copy, copy.piece);
-    device_copy(wide, copy.buffer, (size_t)volume * sizeof(double));
-    checksum += checksum_field(grid, &copy.piece, wide);
-    for (int64_t i = 0; i < volume; i++) stored[i] = (real)wide[i];
+    save_field(&copy, field_runs(&copy));
+    buffer_sum_field(buffer, &copy);
     const Slab slab = slab_of(&copy.piece);
-    dataset_write(&dataset, slab.start, slab.count, stored);
+    dataset_write(&dataset, slab.start, slab.count,
+                  buffer_fetch(buffer, copy.buffer.start, volume * (int64_t)sizeof(real)));
+    hdf5_begin_flush(file);
   }
   dataset_close(&dataset);
-  return checksum_of_ranks(checksum);
-}
-
-// Blocks of one species on their way to the file, laid out in the staging buffer.
-typedef struct {
-  const Grid *grid;
-  int64_t *load;
-  int width;          // of a row of `position`
-  Particle *exported; // one block
-  int64_t *position;
-  real *u;
-  int capacity; // in blocks
-  Span blocks[MOST_BATCH_BLOCKS];
-  int64_t first_particle, first_block; // the batch's rows in the file
-  int64_t particle_count, block_count;
-} Batch;
-
-static void batch_lay_out(Batch *batch, const Staging *staging) {
-  const int64_t width = batch->width, room = staging->bytes / BLOCK_PARTICLES - sizeof(Particle);
-  _Static_assert(BLOCK_PARTICLES * (sizeof(Particle) + 7 * 8) <= LEAST_STAGING_BYTES,
-                 "no block fits");
-  batch->capacity = (int)min_long(room / (width * 8 + 3 * sizeof(real)), MOST_BATCH_BLOCKS);
-  batch->exported = (Particle *)staging->host;
-  batch->position = (int64_t *)(batch->exported + BLOCK_PARTICLES);
-  batch->u = (real *)(batch->position + width * batch->capacity * BLOCK_PARTICLES);
+  return checksum_of_ranks((uint64_t)buffer_sums(buffer).checksum);
 }
 
 static Span span_create(Box cells, int64_t first, int64_t count, uint64_t content_checksum) {
@@ -78,29 +49,33 @@ static Span span_create(Box cells, int64_t first, int64_t count, uint64_t conten
   return span;
 }
 
-static void batch_add_exported(Batch *batch, int count) {
-  const int dim = batch->grid->dim, width = batch->width, first_plane = batch->grid->own.lo[0];
-  const int64_t first = batch->first_particle + batch->particle_count;
-  int64_t *position = batch->position + width * batch->particle_count;
-  real *u = batch->u + 3 * batch->particle_count;
+typedef struct {
+  const CheckpointWriter *writer;
+  const Store *store;
+  const Buffer *buffer;
+  int species;
+  Dataset position, u, blocks, parts;
+  Cursor cursor;
+  int64_t next_row, next_block; // in the file
+} SpeciesWriter;
+
+// Moves the cursor past `count` particles, and returns a box around their tiles.
+static Box pass_particles(SpeciesWriter *out, int count) {
   Box cells = {{INT_MAX, INT_MAX, INT_MAX}, {0, 0, 0}};
-  uint64_t checksum = 0;
-  for (int i = 0; i < count; i++) {
-    const Particle particle = batch->exported[i];
-    if (width > dim) position[width * i + dim] = (int64_t)particle.id;
-    batch->load[particle.cell[0] - first_plane]++;
-    EACH (a, 3) {
-      cells.lo[a] = min_int(cells.lo[a], particle.cell[a]);
-      cells.hi[a] = max_int(cells.hi[a], particle.cell[a] + 1);
-      if (a < dim)
-        position[width * i + a] = (int64_t)particle.cell[a] * ONE_CELL + particle.fraction[a];
-      u[3 * i + a] = particle.u[a];
+  Cursor *cursor = &out->cursor;
+  while (count > 0) {
+    const Shard shard = shard_in_order(out->store, cursor->order, out->store->grid.dim);
+    const int left = out->writer->counts[shard.first_list + out->species] - cursor->index;
+    const Box tile = tile_cells(out->store, shard.corner);
+    for (int a = 0; a < 3 && left > 0; a++) {
+      cells.lo[a] = min_int(cells.lo[a], tile.lo[a]);
+      cells.hi[a] = max_int(cells.hi[a], tile.hi[a]);
     }
+    *cursor = left > count ? (Cursor){cursor->order, cursor->index + count}
+                           : (Cursor){cursor->order + 1, 0};
+    count -= left;
   }
-  for (int k = 0; k < 3 * count; k++) checksum += checksum_real_term(3 * first + k, u[k]);
-  checksum += checksum_words(position, width * first, width * count);
-  batch->blocks[batch->block_count++] = span_create(cells, first, count, checksum);
-  batch->particle_count += count;
+  return cells;
 }
 
 static void write_rows(Dataset *dataset, int64_t first, int64_t count, int width,
@@ -108,14 +83,37 @@ static void write_rows(Dataset *dataset, int64_t first, int64_t count, int width
   dataset_write_alone(dataset, (int64_t[]){first, 0}, (int64_t[]){count, width}, rows);
 }
 
-static void batch_flush(Batch *batch, SpeciesData *data) {
-  const int64_t first = batch->first_particle, count = batch->particle_count;
-  write_rows(&data->position, first, count, batch->width, batch->position);
-  write_rows(&data->u, first, count, 3, batch->u);
-  write_rows(&data->blocks, batch->first_block, batch->block_count, SPAN_WORDS, batch->blocks);
-  batch->first_particle += count;
-  batch->first_block += batch->block_count;
-  batch->particle_count = batch->block_count = 0;
+static int block_length(int batch_length, int block) {
+  return min_int(batch_length - block * BLOCK_PARTICLES, BLOCK_PARTICLES);
+}
+
+static void write_batch(SpeciesWriter *out, int count) {
+  const Buffer *buffer = out->buffer;
+  const Store *store = out->store;
+  const int blocks = (int)divide_up(count, BLOCK_PARTICLES);
+  const int width = position_width(store, out->species);
+  const RowBatch rows = buffer_rows(buffer, store, out->species, out->next_row, count);
+  Packing packing = {store->grid, *store, rows, .checksums = buffer->sums->blocks,
+                     .load = out->writer->load};
+  Box cells[MOST_BATCH_BLOCKS];
+  for (int b = 0; b < blocks; b++) {
+    packing.start[b] = out->cursor;
+    cells[b] = pass_particles(out, block_length(count, b));
+  }
+  pack_blocks(&packing, blocks);
+
+  const Sums sums = buffer_sums(buffer);
+  Span spans[MOST_BATCH_BLOCKS];
+  for (int b = 0; b < blocks; b++)
+    spans[b] = span_create(cells[b], rows.first + (int64_t)b * BLOCK_PARTICLES,
+                           block_length(count, b), sums.blocks[b]);
+  write_rows(&out->blocks, out->next_block, blocks, SPAN_WORDS, spans);
+  write_rows(&out->position, rows.first, count, width,
+             buffer_fetch(buffer, rows.position, (int64_t)sizeof(int64_t) * width * count));
+  write_rows(&out->u, rows.first, count, 3,
+             buffer_fetch(buffer, rows.u.start, (int64_t)sizeof(real) * 3 * count));
+  out->next_row += count;
+  out->next_block += blocks;
 }
 
 static Dataset create_table(Node group, const char *name, ValueType type, int64_t rows, int width) {
@@ -123,52 +121,56 @@ static Dataset create_table(Node group, const char *name, ValueType type, int64_
 }
 
 // Each rank writes one run of rows, at its own pace. Returns the species' count.
-static int64_t write_species(const Hdf5File *file, const Store *store, int species, int64_t *load,
-                             Output *output) {
-  const int64_t own = exporter_begin(&output->exporter, store, species, 1), all = ranks_sum(own);
-  const int64_t blocks = divide_up(own, BLOCK_PARTICLES);
-  Batch batch = {.grid = &store->grid, .width = position_width(store, species)};
-  batch.load = load;
-  batch.first_particle = ranks_sum_before(own);
-  batch.first_block = ranks_sum_before(blocks);
-  batch_lay_out(&batch, &output->staging);
+static int64_t write_species(const Hdf5File *file, const CheckpointWriter *writer,
+                             const Store *store, int species, const Buffer *buffer) {
+  int64_t own = 0;
+  for (int64_t list = species; list < store->list_count; list += store->species_count)
+    own += writer->counts[list];
+  const int64_t all = ranks_sum(own), blocks = divide_up(own, BLOCK_PARTICLES);
+  SpeciesWriter out = {writer, store, buffer, species, .next_row = ranks_sum_before(own)};
+  out.next_block = ranks_sum_before(blocks);
 
   const Node group = group_open(file->root, path_of("species_%d", species + 1).text);
-  SpeciesData data;
-  data.parts = create_table(group, "parts", VALUE_U64, rank_count(), SPAN_WORDS);
-  data.blocks = create_table(group, "blocks", VALUE_U64, ranks_sum(blocks), SPAN_WORDS);
-  data.position = create_table(group, "position", VALUE_I64, all, batch.width);
-  data.u = create_table(group, "u", VALUE_REAL, all, 3);
-  const Span part = span_create(store->grid.own, batch.first_block, blocks, 0);
-  write_rows(&data.parts, this_rank(), 1, SPAN_WORDS, &part);
-  for (int64_t left = blocks; left > 0; left--) {
-    batch_add_exported(&batch,
-                       exporter_next(&output->exporter, batch.exported, NULL, BLOCK_PARTICLES));
-    if (batch.block_count < batch.capacity && left > 1) continue;
-    batch_flush(&batch, &data);
-    if (left > 1) hdf5_begin_flush(file);
+  out.parts = create_table(group, "parts", VALUE_U64, rank_count(), SPAN_WORDS);
+  out.blocks = create_table(group, "blocks", VALUE_U64, ranks_sum(blocks), SPAN_WORDS);
+  out.position = create_table(group, "position", VALUE_I64, all, position_width(store, species));
+  out.u = create_table(group, "u", VALUE_REAL, all, 3);
+  const Span part = span_create(store->grid.own, out.next_block, blocks, 0);
+  write_rows(&out.parts, this_rank(), 1, SPAN_WORDS, &part);
+  const int capacity = buffer_row_capacity(buffer, store, species);
+  for (int64_t left = own; left > 0; left -= capacity) {
+    write_batch(&out, (int)min_long(left, capacity));
+    hdf5_begin_flush(file);
   }
-  dataset_close(&data.parts);
-  dataset_close(&data.blocks);
-  dataset_close(&data.position);
-  dataset_close(&data.u);
+  dataset_close(&out.parts);
+  dataset_close(&out.blocks);
+  dataset_close(&out.position);
+  dataset_close(&out.u);
   group_close(group);
   return all;
 }
 
 // Returns its checksum. No particle lies beyond the cells that the solver updates.
-static uint64_t write_load(Node root, const Simulation *simulation, int64_t *load) {
+static uint64_t write_load(Node root, const Simulation *simulation, const int64_t *load,
+                           const Staging *staging) {
+  enum { PIECE = LEAST_STAGING_BYTES / sizeof *load }; // the same on all ranks of a slab
   const Domain *domain = &simulation->domain;
   const Box own = fields_update_box(&simulation->fields, 0, 0);
   const bool writes = domain->place[1] == 0 && domain->place[2] == 0;
-  const int64_t first = own.lo[0], count = box_size(&own, 0), all = simulation->fields.walls.end;
-  for (int64_t start = 0, piece = 1 << 16; start < count; start += piece)
-    MPI_Allreduce(MPI_IN_PLACE, load + start, (int)min_long(piece, count - start), MPI_INT64_T,
-                  MPI_SUM, simulation->balancer.slab);
+  const int64_t all = simulation->fields.walls.end;
   Dataset dataset = dataset_create(root, "load", VALUE_I64, 1, &all);
-  if (writes && count > 0) dataset_write_alone(&dataset, &first, &count, load);
+  uint64_t checksum = 0;
+  for (int64_t first = own.lo[0]; first < own.hi[0]; first += PIECE) {
+    const int64_t count = min_long(PIECE, own.hi[0] - first);
+    device_copy(staging->host, load + (first - own.lo[0]), (size_t)count * sizeof *load);
+    MPI_Allreduce(MPI_IN_PLACE, staging->host, (int)count, MPI_INT64_T, MPI_SUM,
+                  simulation->balancer.slab);
+    if (!writes) continue;
+    dataset_write_alone(&dataset, &first, &count, staging->host);
+    checksum += checksum_words(staging->host, first, count);
+  }
   dataset_close(&dataset);
-  return checksum_of_ranks(writes ? checksum_words(load, first, count) : 0);
+  return checksum_of_ranks(checksum);
 }
 
 static void write_header(Node root, const Header *header) {
@@ -182,7 +184,7 @@ static void write_header(Node root, const Header *header) {
 }
 
 void checkpoint_write(CheckpointWriter *writer, const char *path, const Simulation *simulation,
-                      Output *output) {
+                      const Output *output) {
   Header *header = &writer->header;
   header->version = FORMAT_VERSION;
   header->step = simulation->step;
@@ -196,14 +198,17 @@ void checkpoint_write(CheckpointWriter *writer, const char *path, const Simulati
   header->parts = rank_count();
   header->real_bytes = sizeof(real);
 
+  const Store *store = &simulation->store;
+  const Buffer buffer = buffer_in(&output->staging, header->real_bytes);
+  device_copy(writer->counts, store->count, (size_t)store->list_count * sizeof(int));
+  device_zero(writer->load, (size_t)box_size(&store->grid.own, 0) * sizeof(int64_t));
   Hdf5File file;
   hdf5_create_guarded(&file, path);
   for (int c = 0; c < FIELD_COMPONENTS; c++)
-    header->field_checksum[c] = write_field(file.root, &simulation->fields, c, &output->staging);
-  memset(writer->load, 0, (size_t)box_size(&simulation->domain.grid.own, 0) * sizeof(int64_t));
+    header->field_checksum[c] = write_field(&file, &simulation->fields, c, &buffer);
   for (int s = 0; s < header->species; s++)
-    header->particles[s] = write_species(&file, &simulation->store, s, writer->load, output);
-  header->load_checksum = write_load(file.root, simulation, writer->load);
+    header->particles[s] = write_species(&file, writer, store, s, &buffer);
+  header->load_checksum = write_load(file.root, simulation, writer->load, &output->staging);
   averages_write(file.root, header, &output->histograms);
   write_header(file.root, header);
   origin_write(file.root, simulation->deck);

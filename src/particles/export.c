@@ -41,8 +41,7 @@ void exporter_add_fields(Exporter *exporter, const real *field_values) {
 
 static int list_length(const Exporter *exporter, int64_t team) {
   const Selection *selection = &exporter->selection;
-  const Shard shard =
-      shard_of_team(&selection->store, export_team(&selection->store, team), selection->grid.dim);
+  const Shard shard = shard_of_team(&selection->store, team, selection->grid.dim);
   return exporter->counts[shard.first_list + selection->species];
 }
 

@@ -1,4 +1,4 @@
-// Streams one species' particles to the host, a bufferful at a time, by way of the transit buffer.
+// Streams one species' particles to the host for a dump, by way of the transit buffer.
 // A sample of one in `stride` is chosen by each particle's id, or else by its state.
 #pragma once
 
@@ -19,15 +19,6 @@ typedef struct {
   const real *field_values;   // where the fields at each particle are wanted too
   FeltField *felt;            // beside the transit buffer
 } Selection;
-
-// The team whose particles go out `index`-th. Tiles go with x slowest, the axis that ranks are
-// mostly cut along, so that a run of particles concerns few of the ranks that read it back.
-INLINE int64_t export_team(const Store *store, int64_t index) {
-  const int64_t along_x = max_int(box_size(&store->tiles, 0), 1);
-  const int64_t across = max_long(box_volume(&store->tiles) / along_x, 1);
-  const int64_t tile = index / store->shards;
-  return (tile % across * along_x + tile / across) * store->shards + index % store->shards;
-}
 
 typedef struct {
   int *counts;     // on the host, of every list

@@ -16,7 +16,7 @@ KERNEL_INLINE bool in_sample(const Selection *selection, const Particle *particl
 SHAPED_KERNEL(select_particles, Selection) {
   TEAM_SHARED FieldCache cache;
   const Store *store = &args->store;
-  const Shard shard = store_shard(store, export_team(store, args->first_team + team.index));
+  const Shard shard = store_shard(store, args->first_team + team.index);
   const int end = min_int(shard_count(store, &shard, args->species), args->end_index);
   if (args->field_values) cache_fill(&cache, &args->grid, args->field_values, shard.corner);
 

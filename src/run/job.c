@@ -45,7 +45,7 @@ static bool start_from_checkpoint(Run *run, const Deck *deck, Resume *resume) {
     destroy(run);
     return false;
   }
-  run->load_seconds = MPI_Wtime() - start;
+  run->load_seconds = MPI_Wtime() - start + resume->header_seconds;
   resume_commit(resume, run);
   return true;
 }

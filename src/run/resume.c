@@ -35,7 +35,9 @@ static Place open_newest(Resume *resume, const char *folder, const Deck *deck, P
       resume->path = step_file(&files, step);
     }
     if (found == NOWHERE) return found;
+    const double start = MPI_Wtime();
     const Flaw flaw = checkpoint_read_header(resume->path.text, &resume->header, &resume->saved);
+    resume->header_seconds = MPI_Wtime() - start;
     if (!flaw && resume->header.step == step) return found;
     pass_over(resume, step, flaw ? flaw : FLAW_HEADER);
   }

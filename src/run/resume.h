@@ -8,7 +8,8 @@ typedef struct {
   Path path;
   Header header;
   Deck saved;
-  int64_t passed_over; // the step of the oldest damaged checkpoint; INT64_MAX for none
+  int64_t passed_over;   // the step of the oldest damaged checkpoint; INT64_MAX for none
+  double header_seconds; // that reading it took
 } Resume;
 
 typedef enum { RESUME_FROM_START, RESUME_FROM_CHECKPOINT, RESUME_NOTHING_LEFT } ResumePoint;

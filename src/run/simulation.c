@@ -123,13 +123,13 @@ void simulation_start(Simulation *simulation) {
   balancer_start(&simulation->balancer, &simulation->domain);
   store_start(&simulation->store);
   fields_place_layer(&simulation->fields, front_at(simulation->deck, simulation->step));
-  generator_start_fields(simulation->deck, &simulation->fields);
-  exchange_halo(&simulation->exchange, (Cargo){CARGO_FIELDS, simulation->fields.values});
   simulation_plan_exchange(simulation);
 }
 
 void simulation_load(Simulation *simulation) {
   const Front front = front_at(simulation->deck, 0);
+  generator_start_fields(simulation->deck, &simulation->fields);
+  exchange_halo(&simulation->exchange, (Cargo){CARGO_FIELDS, simulation->fields.values});
   generator_load_plasma(simulation->deck, &simulation->store, front.start, front.edge, 0);
   simulation_check(simulation);
   if (simulation->deck->fieldsolver) fields_check_divergence(&simulation->fields);

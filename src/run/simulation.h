@@ -27,8 +27,8 @@ typedef struct {
 void simulation_create(Simulation *simulation, Memory *memory, const Deck *deck, int rank,
                        int ranks, int64_t first_step, int64_t last_step);
 
-// All of these are collective. After simulation_start the box holds its initial fields, and no
-// particles until simulation_load.
+// All of these are collective. After simulation_start the box is empty, until simulation_load gives
+// it its initial fields and particles.
 void simulation_start(Simulation *simulation);
 void simulation_load(Simulation *simulation);
 void simulation_stop(Simulation *simulation);

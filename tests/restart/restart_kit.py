@@ -145,6 +145,7 @@ HEADER = (
     "absorbed initial_energy half_range front_fit averages particles parts real_bytes "
     "field_checksum load_checksum"
 )
+TABLES = ("parts", "blocks", "position", "u")
 
 
 def words(values):
@@ -167,3 +168,22 @@ def header_checksum(file):
         file.attrs["format_version"] > 1
     )
     return checksum(np.concatenate([*(words(file.attrs[name]) for name in names), deck]))
+
+
+def block_checksum(position, u, first, count):
+    rows = slice(first, first + count)
+    return (
+        checksum(position[rows], position.shape[1] * first) + checksum(u[rows], 3 * first)
+    ) % 2**64
+
+
+def replace_particles(species, position, u, compression=None):
+    """For a file from one rank. The index stays sound, and each block spans the whole part."""
+    blocks = species["blocks"][()]
+    blocks[:, :6] = species["parts"][0, :6]
+    for row in blocks:
+        row[8] = block_checksum(position, u, *row[6:8].tolist())
+        row[9] = checksum(row[:9])
+    for name, values in {"position": position, "u": u, "blocks": blocks}.items():
+        del species[name]
+        species.create_dataset(name, data=values, compression=compression)

@@ -3,6 +3,7 @@
 import shutil
 
 import h5py
+import numpy as np
 import pytest
 from restart_kit import (
     assert_same_run,
@@ -10,6 +11,7 @@ from restart_kit import (
     checkpoint_steps,
     errors,
     meddling,
+    replace_particles,
     shock,
     snapshot,
 )
@@ -85,6 +87,33 @@ def test_a_damaged_checkpoint_is_passed_over(foreshock):
     assert "HDF5-DIAG" not in job.stderr
     assert len(list(folder.glob("checkpoints/*.damaged"))) == len(places)
     assert_same_run(job, foreshock(shock(), *keys, "--steps", 60))
+
+
+@pytest.mark.smoke
+def test_wild_particles_do_no_harm(foreshock):
+    """They are stored before their checksum is known, and some here even match it."""
+    keys = settings({"checkpoint.interval": 1, "checkpoint.keep": -1})
+    folder = foreshock(shock(), *keys, "--steps", 9).folder
+
+    def ions(step):
+        return h5py.File(checkpoint_path(folder, step), "r+")["species_2"]
+
+    with (species := ions(2)).file:
+        species["position"][...] = 0
+    with (species := ions(3)).file:
+        shape = species["position"].shape
+        species["position"][...] = np.random.default_rng(1).integers(-(2**63), 2**63, shape)
+    with (species := ions(4)).file:
+        replace_particles(species, species["position"][:-1], species["u"][:-1])
+    for step, place in enumerate([-1, 8 << 24, 2**56, 2**63 - 1, -(2**63)], 5):
+        with (species := ions(step)).file:
+            position = species["position"][()]
+            position[5, 1] = place
+            replace_particles(species, position, species["u"][()])
+
+    job = foreshock(shock(), *keys, "--steps", 12, "--restart", folder=folder)
+    assert job.summary["first_step"] == 1
+    assert_same_run(job, foreshock(shock(), *keys, "--steps", 12))
 
 
 @pytest.mark.smoke

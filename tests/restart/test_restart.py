@@ -10,14 +10,16 @@ import h5py
 import numpy as np
 import pytest
 from restart_kit import (
-    ON_GPU,
+    TABLES,
     assert_same_run,
+    block_checksum,
     box,
     checkpoint_path,
     checkpoint_steps,
     checksum,
     header_checksum,
     meddling,
+    replace_particles,
     shock,
 )
 
@@ -105,8 +107,7 @@ def test_an_end_off_the_schedule_does_not_widen_later_histograms(foreshock):
 def test_ranks_share_the_load_from_the_first_step_and_read_only_their_own(foreshock, tmp_path):
     keys = box(800, 1) | {"particles.ppc0": 500, "setup.drift_ux": 2, "output.format": "disabled"}
     options = *settings(keys | {"setup.injector_velocity": 0}), "--steps", 500
-    # A GPU writes the particles of a thousand tiles in any order, and this run has seven.
-    first = foreshock(shock(1), *options, ranks=4 if ON_GPU else 1)
+    first = foreshock(shock(1), *options)
     (first.folder / "summary.json").unlink()  # as if killed just before it
     env = meddling(path="checkpoint.", reads=tmp_path / "reads")
     again = foreshock(shock(1), *options, "--restart", ranks=4, folder=first.folder, env=env)
@@ -142,23 +143,59 @@ def test_a_window_moves_on_after_a_restart_as_it_would_have(foreshock):
         np.testing.assert_array_equal(part.history[name], whole.history[name])
 
 
+def assert_as_the_manual_says(file):
+    assert file.attrs["header_checksum"] == header_checksum(file)
+    fields = [checksum(file[field + axis][()]) for field in "EB" for axis in "xyz"]
+    assert fields == list(file.attrs["field_checksum"])
+    assert checksum(file["load"][()]) == file.attrs["load_checksum"]
+    dim, load = file["Ex"].ndim, 0
+    for species, count in zip(("species_1", "species_2"), file.attrs["particles"], strict=True):
+        parts, blocks, position, u = (file[species][name][()] for name in TABLES)
+        assert len(position) == blocks[:, 7].sum() == count
+        load += np.bincount(position[:, 0] >> 24, minlength=len(file["load"]))
+        for row in (*parts, *blocks):
+            assert checksum(row[:9]) == row[9]
+        for row in blocks.tolist():
+            assert block_checksum(position, u, *row[6:8]) == row[8]
+            cells = position[row[6] : row[6] + row[7], :dim] >> 24
+            assert ((cells >= row[:dim]) & (cells < row[3 : 3 + dim])).all()
+    np.testing.assert_array_equal(file["load"], load)
+
+
 @pytest.mark.parametrize("version", KEPT)
 def test_the_kept_checkpoint_is_as_the_manual_says(version):
     with h5py.File(KEPT[version]) as file:
         assert file.attrs["format_version"] == version
-        assert file.attrs["header_checksum"] == header_checksum(file)
-        fields = [checksum(file[field + axis][()]) for field in "EB" for axis in "xyz"]
-        assert fields == list(file.attrs["field_checksum"])
-        assert checksum(file["load"][()]) == file.attrs["load_checksum"]
-        assert file["load"][()].sum() == file.attrs["particles"].sum()
+        assert_as_the_manual_says(file)
+
+
+@pytest.mark.parametrize(
+    ("split", "ppc"), [([1], 5000), ([2, 1], 700), ([1, 2, 1], 40), ([1, 1, 2], 40)]
+)
+def test_a_new_checkpoint_is_as_the_manual_says(foreshock, split, ppc):
+    """With many blocks, lists that straddle them, and ids for one species."""
+    keys = {"particles.ppc0": ppc, "particles.species.2.tracking": True}
+    keys |= {"simulation.domain.decomposition": split, "output.format": "disabled"}
+    job = foreshock(shock(len(split)), *settings(keys), "--steps", 3, ranks=np.prod(split))
+    with h5py.File(checkpoint_path(job.folder, 3)) as file:
+        assert len(file["species_2/blocks"]) > 4
+        assert_as_the_manual_says(file)
+
+
+@pytest.mark.smoke
+@pytest.mark.parametrize("compression", [None, "gzip"])
+def test_particles_may_come_in_any_order(foreshock, compression):
+    keys = settings({"particles.ppc0": 64, "particles.species.2.tracking": True})
+    folder = foreshock(shock(), *keys, "--steps", 20).folder
+    with h5py.File(checkpoint_path(folder, 20), "r+") as file:
         for species in (file["species_1"], file["species_2"]):
-            for row in (*species["parts"], *species["blocks"]):
-                assert checksum(row[:9]) == row[9]
-            for row in species["blocks"][()].tolist():
-                first, rows = row[6], slice(row[6], row[6] + row[7])
-                position, u = species["position"][rows], species["u"][rows]
-                assert (checksum(position, 2 * first) + checksum(u, 3 * first)) % 2**64 == row[8]
-                assert ((position >> 24 >= row[:2]) & (position >> 24 < row[3:5])).all()
+            order = np.random.default_rng(1).permutation(len(species["u"]))
+            replace_particles(
+                species, species["position"][()][order], species["u"][()][order], compression
+            )
+    job = foreshock(shock(), *keys, "--restart", "--steps", 40, ranks=2, threads=2, folder=folder)
+    assert job.summary["first_step"] == 20
+    assert_same_run(job, foreshock(shock(), *keys, "--steps", 40))
 
 
 @pytest.mark.smoke
