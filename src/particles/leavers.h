@@ -110,6 +110,8 @@ KERNEL_INLINE int leavers_remove(Leavers *leavers, const Advance *advance, const
 KERNEL_INLINE void list_shorten(const Store *store, int64_t list, int old_count, int count) {
   if (!team_leader() || count == old_count) return;
   store->count[list] = count;
-  for (int page = (int)divide_up(count, PAGE_SLOTS); page * PAGE_SLOTS < old_count; page++)
+  for (int page = (int)divide_up(count, PAGE_SLOTS); page * PAGE_SLOTS < old_count; page++) {
     store->free_pages[atomic_add(store->free_count, 1)] = list_pages(store, list)[page];
+    list_pages(store, list)[page] = NO_PAGE;
+  }
 }

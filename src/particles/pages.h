@@ -85,8 +85,8 @@ KERNEL_INLINE Shard shard_of_cell(const Store *store, const int cell[3], unsigne
   return shard;
 }
 
-// Lengthens a list by 1 to PAGE_SLOTS slots, and returns the first. They may be filled only in a
-// later launch, so that no member ever waits for another to find it a page.
+// Lengthens a list by 1 to PAGE_SLOTS slots, and returns the first. Their page may be another
+// member's to fetch, so it is sure to be there only in a later launch.
 KERNEL_INLINE int list_claim(const Store *store, int64_t list, int count) {
   const int first = atomic_add(&store->count[list], count);
   const unsigned last = (unsigned)first + (unsigned)count - 1;

@@ -72,11 +72,13 @@ void store_create(Store *store, Memory *memory, const Deck *deck, const Domain *
 
   const Purpose purpose = PURPOSE_PARTICLES;
   const int64_t lists = store->list_count, transit = store->transit.capacity;
-  store->pages = memory_take(memory, purpose, SPACE_DEVICE, (int64_t)pages, page_bytes(deck->dim));
+  store->pages =
+      memory_take(memory, purpose, SPACE_DEVICE, (int64_t)pages + 1, page_bytes(deck->dim));
   for (int s = 0; s < deck->species_count; s++)
     store->tracked |= (unsigned)deck->species[s].tracking << s;
-  store->ids = memory_take(memory, purpose, SPACE_DEVICE,
-                           store->tracked ? (int64_t)pages * PAGE_SLOTS : 0, sizeof(uint64_t));
+  store->ids =
+      memory_take(memory, purpose, SPACE_DEVICE,
+                  store->tracked ? ((int64_t)pages + 1) * PAGE_SLOTS : 0, sizeof(uint64_t));
   store->free_pages = memory_take(memory, purpose, SPACE_DEVICE, (int64_t)pages, sizeof(int));
   store->free_count = memory_take(memory, purpose, SPACE_DEVICE, 1, sizeof(int));
   store->count = memory_take(memory, purpose, SPACE_DEVICE, lists, sizeof(int));

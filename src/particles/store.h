@@ -13,7 +13,8 @@
 // Positions are in fixed point, so precision does not depend on the distance from the wall.
 enum { FRACTION_BITS = 24, ONE_CELL = 1 << FRACTION_BITS };
 
-enum { PAGE_SLOTS = 128 };
+// Pages are numbered from 1.
+enum { PAGE_SLOTS = 128, NO_PAGE = 0 };
 
 // Tiles are as large as lets their fields and sums fit in 48 KiB of a GPU's shared memory: 64,
 // 32 x 16 and 8 x 8 x 8 cells, less for higher orders and doubles. A place in 128 would overflow.
@@ -66,7 +67,7 @@ typedef struct {
   int64_t list_count;
 
   int *count;      // particles in each list
-  int *page_table; // a row of `table_width` pages for each list
+  int *page_table; // a row of `table_width` pages for each list, and NO_PAGE past its end
   int table_width;
 
   char *pages;
