@@ -12,11 +12,8 @@ enum { QUADS = LANES / 4 };
 #define LANE_SHUFFLE(a, b, of, k) __builtin_shufflevector(a, b, FOR_LANES(of, k))
 #else
 typedef int64_t Longs __attribute__((vector_size(LANES * sizeof(int64_t))));
-#define LANE_SHUFFLE(a, b, of, k)                                                                  \
-  __builtin_shuffle(a, b,                                                                          \
-                    _Generic((a)[0], double                                                        \
-                             : (Longs){FOR_LANES(of, k)}, default                                  \
-                             : (Ints){FOR_LANES(of, k)}))
+#define ORDER_FOR(a, ...) _Generic(a, double : (Longs){__VA_ARGS__}, default : (Ints){__VA_ARGS__})
+#define LANE_SHUFFLE(a, b, of, k) __builtin_shuffle(a, b, ORDER_FOR((a)[0], FOR_LANES(of, k)))
 #endif
 
 // These keep within quads. The first two interleave half k of both, by ones and by twos.
@@ -112,10 +109,10 @@ INLINE Ints patch_total(const PatchSum *sums, int index, const int offset[4], in
   Ints totals[4];
   EACH (part, 4) {
     totals[part] = lane_ints(0);
-    EACH (k, 4)
-      if (k >= first && k < end)
-        totals[part] +=
-            lane_load_ints((const int *)&sums[index + QUADS * part - offset[k] + offset[0]] + k);
+    EACH (k, 4) {
+      const int entry = index + QUADS * part + offset[0] - offset[k];
+      if (k >= first && k < end) totals[part] += lane_load_ints((const int *)&sums[entry] + k);
+    }
   }
   TRANSPOSE_QUADS(totals);
   return LANE_SHUFFLE(totals[0], totals[0], LANE_OF_QUADS, QUADS);

@@ -1,5 +1,8 @@
 """The state, the history and every dump are the same to the bit, however the work is shared."""
 
+import os
+from pathlib import Path
+
 import numpy as np
 import pytest
 from small_decks import AUDITED, EVERY_OUTPUT, assert_same_run, audit, box, run_keys, split
@@ -142,3 +145,14 @@ def test_bunches_that_overflow_the_mailboxes_between_fixed_cuts_lose_nothing(for
     result = run_keys(foreshock, keys | split(4), 60, program=AUDITED)
     assert audit(result)["most_rounds"] >= 2
     assert_same_run(result, run_keys(foreshock, keys, 60))
+
+
+@pytest.mark.skipif("FORESHOCK_NARROW_BUILD" not in os.environ, reason="no FORESHOCK_NARROW_BUILD")
+@pytest.mark.parametrize("case", CASES)
+def test_the_same_at_another_vector_width(foreshock, case):
+    narrow = Path(os.environ["FORESHOCK_NARROW_BUILD"]).resolve() / "foreshock"
+    keys, steps, _ = CASES[case]
+    keys = EVERY_OUTPUT | keys
+    assert_same_run(
+        run_keys(foreshock, keys, steps, program=narrow), run_keys(foreshock, keys, steps)
+    )
