@@ -32,9 +32,9 @@ KERNEL_INLINE Kick kick_boris(const Reals u[3], const Reals field[FIELD_COMPONEN
                               real half_kick) {
   Kick kick;
   EACH (c, 3) {
-    const Reals half = half_kick * field[FIELD_E + c];
-    kick.u[c] = u[c] + half;
-    kick.change[c] = half + half;
+    const Reals electric = half_kick * field[FIELD_E + c];
+    kick.u[c] = u[c] + electric;
+    kick.change[c] = electric + electric;
   }
   kick.turn_per_field = half_kick * lane_rsqrt(one_plus_square(kick.u));
   return kick;
