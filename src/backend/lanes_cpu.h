@@ -161,6 +161,14 @@ INLINE unsigned lane_bits(Ints mask) {
 
 #endif
 
+// Tables of the lanes that are set in each mask of eight, in order and in four bits each.
+#define IF_SET(m, l, later) ((later) << ((m) >> (l) & 1) * 4 | ((m) >> (l) & 1) * (l))
+#define IF_SET_4(m, l, later) IF_SET(m, l, IF_SET(m, (l) + 1, IF_SET(m, (l) + 2, IF_SET(m, (l) + 3, later))))
+#define ORDERS_1(m) IF_SET_4(m, 0, IF_SET_4(m, 4, 0))
+#define ORDERS_4(m) ORDERS_1(m), ORDERS_1((m) + 1), ORDERS_1((m) + 2), ORDERS_1((m) + 3)
+#define ORDERS_16(m) ORDERS_4(m), ORDERS_4((m) + 4), ORDERS_4((m) + 8), ORDERS_4((m) + 12)
+#define ORDERS_64(m) ORDERS_16(m), ORDERS_16((m) + 16), ORDERS_16((m) + 32), ORDERS_16((m) + 48)
+
 INLINE int lane_append(Ints *rows, int count, Ints mask, Ints value) {
 #if CPU_LANES == 4
   EACH (l, LANES) {
@@ -173,12 +181,8 @@ INLINE int lane_append(Ints *rows, int count, Ints mask, Ints value) {
 #if CPU_LANES == 16
   const Ints packed = (Ints)_mm512_mask_compress_epi32((__m512i)value, bits, (__m512i)value);
 #else
-  // The lanes of a mask, in four bits each.
-  static const uint16_t of_four[16] = {0, 0,    1,    0x10,  2,    0x20,  0x21,  0x210,
-                                       3, 0x30, 0x31, 0x310, 0x32, 0x320, 0x321, 0x3210};
-  const unsigned order = of_four[bits & 15] | (of_four[bits >> 4] + 0x4444U)
-                                                  << 4 * __builtin_popcount(bits & 15);
-  const Ints from = lane_ints((int)order) >> 4 * lane_numbers();
+  static const unsigned orders[256] = {ORDERS_64(0), ORDERS_64(64), ORDERS_64(128), ORDERS_64(192)};
+  const Ints from = lane_ints((int)orders[bits]) >> 4 * lane_numbers();
   const Ints packed = X86_INTS(permutevar8x32_epi32, value, from);
 #endif
   lane_store_ints((int *)rows + count, packed);
