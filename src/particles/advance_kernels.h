@@ -20,19 +20,21 @@ KERNEL_INLINE void advance_round(Workspace *work, const Advance *advance, const 
   int first = team_member() * LANES;
   if (first >= length) return;
   // A lone group is loaded a turn ahead, to hide the wait for memory.
-  Group ahead = group_load(store, pages, first, 0, length, bounds);
+  Group ahead = group_stream(store, pages, first, length, bounds);
 
   for (; first < length; first += STRIDE) {
     const int groups = GROUPS == 1 ? 1 : min_int((length - first + LANES - 1) / LANES, GROUPS);
     Group group[GROUPS];
+    Stencil stencil[GROUPS];
     Reals field[GROUPS][FIELD_COMPONENTS], cells_per_u[GROUPS];
     Ints aim[GROUPS][DIM];
     for (int g = 0; g < groups; g++) {
       group[g] = GROUPS == 1 ? ahead : group_load(store, pages, first, g * LANES, length, bounds);
       if (GROUPS == 1 && first + STRIDE < length)
-        ahead = group_load(store, pages, first + STRIDE, 0, length, bounds);
-      gather_fields(&work->cache, group[g].position, field[g]);
+        ahead = group_stream(store, pages, first + STRIDE, length, bounds);
+      stencil_find(&stencil[g], group[g].position);
     }
+    for (int g = 0; g < groups; g++) gather_fields(&work->cache, &stencil[g], field[g]);
     groups_push(group, groups, field, mover, advance->courant, cells_per_u);
     // Lanes past the end stand still, and so carry no current.
     const int last = groups - 1;
@@ -45,9 +47,12 @@ KERNEL_INLINE void advance_round(Workspace *work, const Advance *advance, const 
     }
     Crossings crossings;
     crossings.count = 0;
-    for (int g = 0; g < groups; g++)
+    for (int g = 0; g < groups; g++) {
+      // Here, since this stage is long and loads least.
+      if (GROUPS > 1) group_prefetch(store, pages, first + g * LANES, length);
       group_deposit(&work->sums, &crossings, &group[g], lane_reals(mover->charge), cells_per_u[g],
                     aim[g], bounds);
+    }
     deposit_crossings(&work->sums, &crossings, mover->charge, bounds);
   }
 }
@@ -122,8 +127,8 @@ SHAPED_KERNEL(evict_from_shards, Advance) {
     for (int start = last_round_start(count); start >= 0; start -= ROUND) {
       const int length = min_int(old_count - start, ROUND);
       TEAM_EACH_LANES (i, length) {
-        const Group group = group_load(store, list_pages(store, shard.first_list + s), start + i, 0,
-                                       start + length, &bounds);
+        const Group group = group_stream(store, list_pages(store, shard.first_list + s), start + i,
+                                         start + length, &bounds);
         leavers_note(&leavers, bounds_outside(&bounds, group.position), i, length);
       }
       count = leavers_remove(&leavers, args, &shard, &bounds, s, start, count, args->drops);
@@ -146,7 +151,7 @@ SHAPED_KERNEL(deposit_shard_charge, Advance) {
     const int count = shard_count(store, &shard, s);
     TEAM_EACH_LANES (i, count) {
       const Group group =
-          group_load(store, list_pages(store, shard.first_list + s), i, 0, count, &bounds);
+          group_stream(store, list_pages(store, shard.first_list + s), i, count, &bounds);
       const Reals charge = zero_unless(lanes_before(count, i), lane_reals(args->species[s].charge));
       deposit_at(&sums, 2, charge, group.position, &bounds);
     }

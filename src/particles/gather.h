@@ -72,9 +72,9 @@ KERNEL_INLINE Reals interpolate_patches(const real *table, Ints index, int k,
                                         const Reals beyond_y[NODES], const Reals beyond_z[NODES]) {
   enum { ROWS = DIM > 1 && !SQUARES ? NODES : 1, LAYERS = DIM == 3 ? NODES : 1 };
   Reals along_y[NODES], along_z[NODES], rows[NODES], layers[NODES];
-  EACH (n, NODES) {
-    if (ROWS > 1) along_y[n] = patch_weight(beyond_y[n], k);
-    if (LAYERS > 1) along_z[n] = patch_weight(beyond_z[n], k);
+  EACH (n, ORDER) {
+    if (ROWS > 1) along_y[n + 1] = patch_weight(beyond_y[n + 1], k);
+    if (LAYERS > 1) along_z[n + 1] = patch_weight(beyond_z[n + 1], k);
   }
   EACH (z, LAYERS) {
     EACH (y, ROWS) {
@@ -86,28 +86,41 @@ KERNEL_INLINE Reals interpolate_patches(const real *table, Ints index, int k,
   return LAYERS > 1 ? interpolate(layers, along_z) : layers[0];
 }
 
-// Interpolates each component with the particle's shape, straight from its staggered points.
-KERNEL_INLINE void gather_fields(const FieldCache *cache, const Ints position[DIM],
-                                 Reals field[FIELD_COMPONENTS]) {
-  Ints offset[DIM][2]; // [axis][whether staggered]
-  Reals beyond[3][2][NODES];
+// Where particles lie among the staggered points.
+typedef struct {
+  Ints index[FIELD_COMPONENTS]; // in the cache, of the first point of each
+  Reals beyond[3][2][NODES];    // [axis][whether staggered], but for the first, which is 1
+} Stencil;
+
+KERNEL_INLINE void stencil_find(Stencil *stencil, const Ints position[DIM]) {
+  Ints offset[DIM][2];
   EACH (a, DIM)
     EACH (half, 2) {
       const Ints shifted = position[a] + (REACH * ONE_CELL - half * (ONE_CELL / 2));
       offset[a][half] = shape_first(shifted) * CACHE_STRIDE(a);
-      shape_shares((shifted - (int)SHAPE_LAG) & (ONE_CELL - 1), beyond[a][half]);
+      Reals beyond[NODES];
+      shape_shares((shifted - (int)SHAPE_LAG) & (ONE_CELL - 1), beyond);
+      EACH (k, ORDER) stencil->beyond[a][half][k + 1] = beyond[k + 1];
     }
-
   EACH (c, FIELD_COMPONENTS) {
-    Ints index = offset[0][staggered(c, 0)];
-    EACH (a, DIM - 1) index += offset[a + 1][staggered(c, a + 1)];
-    const Reals *beyond_y = beyond[1][staggered(c, 1)], *beyond_z = beyond[2][staggered(c, 2)];
+    stencil->index[c] = offset[0][staggered(c, 0)];
+    EACH (a, DIM - 1) stencil->index[c] += offset[a + 1][staggered(c, a + 1)];
+  }
+}
+
+// Interpolates each component with the particle's shape, straight from its staggered points.
+KERNEL_INLINE void gather_fields(const FieldCache *cache, const Stencil *stencil,
+                                 Reals field[FIELD_COMPONENTS]) {
+  EACH (c, FIELD_COMPONENTS) {
+    const Reals *beyond_y = stencil->beyond[1][staggered(c, 1)],
+                *beyond_z = stencil->beyond[2][staggered(c, 2)];
     Reals patch[4];
-    EACH (k, 4) patch[k] = interpolate_patches(cache->value[c], index, k, beyond_y, beyond_z);
+    EACH (k, 4)
+      patch[k] = interpolate_patches(cache->value[c], stencil->index[c], k, beyond_y, beyond_z);
     patch_sort(patch);
     if (SQUARES)
       EACH (x, 2) patch[x] = interpolate(&patch[2 * x], beyond_y);
-    field[c] = interpolate(patch, beyond[0][staggered(c, 0)]);
+    field[c] = interpolate(patch, stencil->beyond[0][staggered(c, 0)]);
     if (ORDER > 1) lane_finish(&field[c]);
   }
 }
@@ -119,6 +132,8 @@ KERNEL_INLINE void gather_at(const FieldCache *cache, const Particle *particle, 
   Reals lanes[FIELD_COMPONENTS];
   EACH (a, DIM)
     position[a] = lane_ints((particle->cell[a] - corner[a]) * ONE_CELL + particle->fraction[a]);
-  gather_fields(cache, position, lanes);
+  Stencil stencil;
+  stencil_find(&stencil, position);
+  gather_fields(cache, &stencil, lanes);
   EACH (c, FIELD_COMPONENTS) lane_store(&field[c], lanes[c], 1);
 }

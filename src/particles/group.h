@@ -24,12 +24,23 @@ KERNEL_INLINE Group group_load(const Store *store, const int *pages, int index, 
   group.page = page_at(store, pages[page]);
   EACH (a, DIM) group.position[a] = lane_load_ints(&group.page->position[a][slot]);
   EACH (c, 3) group.u[c] = lane_load(&group.page->u[c][slot]);
-  page_prefetch(store, pages, index + later + PAGES_AHEAD * PAGE_SLOTS, length);
   if (LANES > 1 && index + later + LANES > length) {
     const Ints present = lanes_before(length, index + later);
     EACH (a, DIM)
       group.position[a] = lane_select(present, group.position[a], lane_ints(bounds->lo[a]));
   }
+  return group;
+}
+
+KERNEL_INLINE void group_prefetch(const Store *store, const int *pages, int index, int length) {
+  page_prefetch(store, pages, index + PAGES_AHEAD * PAGE_SLOTS, length);
+}
+
+// Loads a group, and asks for one that comes later.
+KERNEL_INLINE Group group_stream(const Store *store, const int *pages, int index, int length,
+                                 const Bounds *bounds) {
+  const Group group = group_load(store, pages, index, 0, length, bounds);
+  group_prefetch(store, pages, index, length);
   return group;
 }
 
