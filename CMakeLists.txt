@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(Foreshock VERSION 0.2.0 LANGUAGES C)
+project(Foreshock VERSION 0.2.1 LANGUAGES C)
 
 set(FORESHOCK_BACKEND cpu CACHE STRING "cpu, hip or cuda")
 set(FORESHOCK_PRECISION single CACHE STRING "single or double")

@@ -162,8 +162,9 @@ INLINE unsigned lane_bits(Ints mask) {
 #endif
 
 // Tables of the lanes that are set in each mask of eight, in order and in four bits each.
-#define IF_SET(m, l, later) ((later) << ((m) >> (l) & 1) * 4 | ((m) >> (l) & 1) * (l))
-#define IF_SET_4(m, l, later) IF_SET(m, l, IF_SET(m, (l) + 1, IF_SET(m, (l) + 2, IF_SET(m, (l) + 3, later))))
+#define IF_SET(m, l, later) ((later) << ((m) >> (l)&1) * 4 | ((m) >> (l)&1) * (l))
+#define IF_SET_4(m, l, later)                                                                      \
+  IF_SET(m, l, IF_SET(m, (l) + 1, IF_SET(m, (l) + 2, IF_SET(m, (l) + 3, later))))
 #define ORDERS_1(m) IF_SET_4(m, 0, IF_SET_4(m, 4, 0))
 #define ORDERS_4(m) ORDERS_1(m), ORDERS_1((m) + 1), ORDERS_1((m) + 2), ORDERS_1((m) + 3)
 #define ORDERS_16(m) ORDERS_4(m), ORDERS_4((m) + 4), ORDERS_4((m) + 8), ORDERS_4((m) + 12)

@@ -20,7 +20,8 @@ KERNEL_INLINE void advance_round(Workspace *work, const Advance *advance, const 
   int first = team_member() * LANES;
   if (first >= length) return;
   // A lone group is loaded a turn ahead, to hide the wait for memory.
-  Group ahead = group_stream(store, pages, first, length, bounds);
+  Group ahead;
+  if (GROUPS == 1) ahead = group_stream(store, pages, first, length, bounds);
 
   for (; first < length; first += STRIDE) {
     const int groups = GROUPS == 1 ? 1 : min_int((length - first + LANES - 1) / LANES, GROUPS);
